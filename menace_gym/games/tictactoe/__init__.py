@@ -1,0 +1,46 @@
+"""Tic-tac-toe: small enough that every policy can be evaluated exactly."""
+
+import numpy as np
+
+from menace_gym.arrays import Ints, Position, Positions
+from menace_gym.game import Game
+from menace_gym.games.tictactoe import drawing
+from menace_gym.games.tictactoe.rules import LINES, OTHER, OWN, RULES
+from menace_gym.symmetry import Symmetries, square_symmetries
+
+
+class TicTacToe(Game):
+    name = "tictactoe"
+    title = "tic-tac-toe"
+    env_id = "Menace/TicTacToe-v0"
+    rules = RULES
+    start = np.zeros(9, dtype=np.int8)
+    low, high = -1, 1
+    n_actions = 9
+    longest = 5
+    lines = LINES
+    features = np.eye(3, dtype=np.float32)
+    small = True
+    symmetries = Symmetries(
+        cells=square_symmetries(3),
+        values=np.tile(np.array([0, OWN, OTHER], dtype=np.int8), (8, 1)),
+        actions=square_symmetries(3),
+    )
+
+    read = staticmethod(drawing.read)
+    text = staticmethod(drawing.text)
+    draw = staticmethod(drawing.draw)
+
+    def turns(self, positions: Positions) -> Ints:
+        return np.asarray(np.count_nonzero(positions, axis=1))
+
+    def fault(self, position: Position) -> str | None:
+        own, other = (np.count_nonzero(position == mark) for mark in (OWN, OTHER))
+        if other - own not in (0, 1):
+            return (
+                f"the player to move has {own} marks and the other {other}, "
+                "but the other must have as many or one more"
+            )
+        for line in LINES[abs(position[LINES].sum(axis=1)) == 3]:
+            return f"the game is finished, with three in a line on squares {line.tolist()}"
+        return "the game is finished, with the board full" if position.all() else None

@@ -1,0 +1,75 @@
+"""Symmetries of a game, and one representative for each class of symmetric positions."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from menace_gym.arrays import Bools, Ints, Positions
+
+
+class Shown(NamedTuple):
+    """A batch of positions as an agent is shown them."""
+
+    positions: Positions
+    masks: Bools
+    """The moves on offer, in the shown position's numbering."""
+    actions: Ints
+    """`actions[i, a]` is the real move that the shown move `a` stands for."""
+
+
+@dataclass(frozen=True)
+class Symmetries:
+    """A group of symmetries, one a row. Row 0 is the identity."""
+
+    cells: Ints
+    """Entry `i` of the turned position comes from entry `cells[s, i]` of the real one."""
+    values: NDArray[np.int8]
+    """A real entry `v` is shown as `values[s, v]`; a negative `v` counts from the end."""
+    actions: Ints
+    """The shown action `a` stands for the real action `actions[s, a]`."""
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def apply(self, which: int | Ints, positions: Positions) -> Positions:
+        """Positions through one symmetry, or each through its own."""
+        each = np.broadcast_to(which, len(positions))
+        moved = np.take_along_axis(positions, self.cells[each], axis=1)
+        return self.values[each[:, None], moved]
+
+    def show(self, which: int | Ints, positions: Positions, masks: Bools) -> Shown:
+        """Positions and their masks through one symmetry, or each through its own."""
+        actions = self.actions[np.broadcast_to(which, len(positions))]
+        return Shown(self.apply(which, positions), np.take_along_axis(masks, actions, 1), actions)
+
+
+def canonical_by_trial(
+    symmetries: Symmetries, positions: Positions, masks: Bools, distinct_moves: bool
+) -> Shown:
+    """Show each position as the greatest of its images, by trying every symmetry."""
+    images = symmetries.values[np.arange(len(symmetries))[:, None], positions[:, symmetries.cells]]
+    greatest = np.ones(images.shape[:2], dtype=bool)
+    for entries in np.moveaxis(images, 2, 0):
+        best = np.where(greatest, entries, np.iinfo(np.int8).min).max(axis=1, keepdims=True)
+        greatest &= entries == best
+    shown = symmetries.show(greatest.argmax(axis=1), positions, masks)
+    if not distinct_moves:
+        return shown
+
+    # Symmetries that leave the shown position as it is tell which of its moves are the same.
+    unchanged = (images == positions[:, None]).all(axis=2).sum(axis=1) > 1
+    moves = np.arange(masks.shape[1])
+    for i in np.flatnonzero(unchanged):
+        position = shown.positions[i]
+        turned = np.take_along_axis(symmetries.values, position[symmetries.cells], axis=1)
+        keeps = (turned == position).all(axis=1)
+        shown.masks[i] &= symmetries.actions[keeps].min(axis=0) == moves
+    return shown
+
+
+def square_symmetries(side: int) -> Ints:
+    """The 8 turns and mirror images of a square board, as permutations of its squares."""
+    grid = np.arange(side * side).reshape(side, side)
+    return np.array([np.rot90(face, k).ravel() for face in (grid, grid[:, ::-1]) for k in range(4)])
