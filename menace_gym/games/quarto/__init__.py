@@ -1,0 +1,55 @@
+"""Quarto: too large to list, so it brings its own canonical form and its own solver."""
+
+from functools import cached_property
+from types import MappingProxyType
+
+import numpy as np
+
+from menace_gym.arrays import Bools, Ints, Position, Positions
+from menace_gym.game import Game
+from menace_gym.games.quarto import drawing, notation, symmetry
+from menace_gym.games.quarto.rules import LINES, NONE, RULES, TRAITS
+from menace_gym.symmetry import Shown, Symmetries
+
+
+class Quarto(Game):
+    name = "quarto"
+    title = "Quarto"
+    env_id = "Menace/Quarto-v0"
+    rules = RULES
+    start = np.zeros(17, dtype=np.int8)
+    low, high = 0, 16
+    n_actions = 32
+    longest = 16
+    lines = LINES
+    features = (TRAITS[:, None] >> np.arange(8) & 1).astype(np.float32)
+    small = False
+    target_scores = MappingProxyType({"random": 0.8, "careful": 0.2, "perfect": -0.1})
+
+    read = staticmethod(notation.read)
+    text = staticmethod(notation.text)
+    action_name = staticmethod(notation.action_name)
+    draw = staticmethod(drawing.draw)
+
+    @cached_property
+    def symmetries(self) -> Symmetries:
+        return symmetry.whole_group()
+
+    def turns(self, positions: Positions) -> Ints:
+        # Each finished turn has brought one piece into play.
+        return np.asarray(np.count_nonzero(positions, axis=1))
+
+    def fault(self, position: Position) -> str | None:
+        pieces, counts = np.unique(position[position != NONE], return_counts=True)
+        for piece, count in zip(pieces[counts > 1], counts[counts > 1], strict=True):
+            return f"piece {piece} is used {'twice' if count == 2 else f'{count} times'}"
+        for line in LINES[np.bitwise_and.reduce(TRAITS[position[LINES]], axis=1) != 0]:
+            shared = set.intersection(*(set(notation.words(piece)) for piece in position[line]))
+            return (
+                f"the game is finished, with four {' '.join(sorted(shared))} pieces "
+                f"on squares {line.tolist()}"
+            )
+        return "the game is finished, with the board full" if position[:16].all() else None
+
+    def canonical(self, positions: Positions, masks: Bools, distinct_moves: bool = True) -> Shown:
+        return symmetry.canonical(positions, masks, distinct_moves)
