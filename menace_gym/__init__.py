@@ -1,11 +1,28 @@
 """Tic-tac-toe and Quarto as Gymnasium environments, with exact evaluation and solvers."""
 
+from menace_gym import wrappers
+from menace_gym.env import make_env
+from menace_gym.errors import InputError
+from menace_gym.evaluation import Evaluation, evaluate, solve
 from menace_gym.game import Game
 from menace_gym.games.quarto import Quarto
 from menace_gym.games.tictactoe import TicTacToe
+from menace_gym.policies import Policy, greedy
 from menace_gym.registry import get_game, register
 
-__all__ = ["Game", "get_game", "register"]
+__all__ = [
+    "Evaluation",
+    "Game",
+    "InputError",
+    "Policy",
+    "evaluate",
+    "get_game",
+    "greedy",
+    "make_env",
+    "register",
+    "solve",
+    "wrappers",
+]
 
 register(TicTacToe())
 register(Quarto())

@@ -1,0 +1,171 @@
+"""The Gymnasium environment: one episode is one game, and the opponent moves inside `step`."""
+
+from operator import index
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from menace_gym.arrays import Bools, Position
+from menace_gym.encodings import Encoding
+from menace_gym.errors import InputError, one_of
+from menace_gym.game import Game
+from menace_gym.pictures import frame
+from menace_gym.players import SEATS, Player, get_player
+from menace_gym.policies import Policy
+from menace_gym.referee import get_referee
+from menace_gym.registry import get_game
+
+ILLEGAL = ("lose", "raise", "random")
+RENDER_MODES = ("ansi", "rgb_array", "human")
+
+Env = gymnasium.Env[Any, Any]
+Info = dict[str, Any]
+
+
+class IllegalMoveError(InputError):
+    """An illegal move was played with `illegal="raise"`."""
+
+
+class GameEnv(gymnasium.Env[Position, int]):
+    """One seat at a game. The reward is +1, 0 or -1 at the end, and 0 before.
+
+    >>> env = gymnasium.make("Menace/TicTacToe-v0", opponent="careful")
+    >>> observation, info = env.reset(options={"position": [1, 1, 0, -1, -1, 0, 0, 0, 0]})
+    >>> observation, reward, terminated, truncated, info = env.step(2)
+    >>> reward, terminated
+    (1.0, True)
+    """
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: str | Game = "tictactoe",
+        opponent: str | Policy | Player = "random",
+        seat: str = "first",
+        illegal: str = "lose",
+        render_mode: str | None = None,
+    ) -> None:
+        self.game = get_game(game)
+        self.opponent = get_player(self.game, opponent)
+        self.seat = one_of("seat", seat, SEATS)
+        self.illegal = one_of("illegal mode", illegal, ILLEGAL)
+        if render_mode is not None:
+            self.render_mode = one_of("render mode", render_mode, RENDER_MODES)
+        self.encoding = Encoding(self.game)
+        self.observation_space = self.game.observation_space()
+        self.action_space = self.game.action_space()  # type: ignore[assignment]
+
+        self._referee = get_referee(self.opponent)
+        self._state = self._referee.start
+        self._seat_now = 0
+        self._legal = bytes(self.game.n_actions)
+        self._over = True
+        self._walkover = False
+
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[Position, Info]:
+        position = start_position(self.game, options) if options else None
+        super().reset(seed=seed)
+        referee = self._referee
+        self._over = self._walkover = False
+        if position is not None:
+            self._state = referee.enter(position)
+            self._seat_now = int(self.game.turns(position[None])[0] % 2)
+        else:
+            seats = SEATS[self.seat]
+            self._seat_now = seats[0] if len(seats) == 1 else int(self.np_random.random() * 2)
+            self._state = referee.start
+            if self._seat_now == 1:
+                self._state, reward = referee.answer(referee.start, self.np_random)
+                # An episode cannot end in `reset`: if the opponent forfeits, any move wins.
+                self._walkover = reward is not None
+        mask = referee.mask(self._state)
+        self._legal = mask.tobytes()
+        if self.render_mode == "human":
+            self.render()
+        return referee.observation(self._state), {"action_mask": mask}
+
+    def step(self, action: int) -> tuple[Position, float, bool, bool, Info]:
+        if self._over:
+            raise ResetNeeded("No game is in progress: it is over, or not begun. Call reset().")
+        if type(action) is not int or not 0 <= action < len(self._legal):
+            action = checked_action(action, len(self._legal))
+        referee, illegal = self._referee, not self._legal[action]
+        reward: float | None
+        if self._walkover:
+            reward = 1.0
+        elif illegal and self.illegal == "lose":
+            reward = -1.0
+        else:
+            action = self._instead_of(action) if illegal else action
+            self._state, reward = referee.advance(self._state, action, self.np_random)
+
+        self._over = over = reward is not None
+        mask = np.zeros(len(self._legal), np.int8) if over else referee.mask(self._state)
+        self._legal = mask.tobytes()
+        if self.render_mode == "human":
+            self.render()
+        info = {"action_mask": mask, "illegal": illegal}
+        return referee.observation(self._state), reward or 0.0, over, False, info
+
+    def resign(self) -> None:
+        """Give up the game in progress. It counts as lost, even before the first move."""
+        self._over, self._legal = True, bytes(len(self._legal))
+
+    def action_masks(self) -> Bools:
+        """The legal moves, in the form that sb3-contrib asks for."""
+        return np.frombuffer(self._legal, dtype=bool).copy()
+
+    def render(self) -> Any:
+        position = self._referee.observation(self._state)
+        return render(self.game, position, self._seat_now, self.render_mode)
+
+    def _instead_of(self, action: int) -> int:
+        legal = np.flatnonzero(self.action_masks())
+        if self.illegal == "raise":
+            raise IllegalMoveError(
+                f"Action {action} is illegal in {self._referee.observation(self._state).tolist()}. "
+                f"The legal actions are {legal.tolist()}."
+            )
+        return int(self.np_random.choice(legal))
+
+
+def make_env(game: str | Game = "tictactoe", **keywords: Any) -> Env:
+    """`gymnasium.make`, by the game's short name."""
+    return gymnasium.make(get_game(game).env_id, **keywords)
+
+
+def game_of(env: Env) -> Game:
+    """The game that an env plays, under any wrappers."""
+    if not isinstance(env.unwrapped, GameEnv):
+        raise InputError(f"Expected a menace-gym environment, not {env}.")
+    return env.unwrapped.game
+
+
+def checked_action(action: Any, n_actions: int) -> int:
+    """An action as a plain int, if it is in the action space."""
+    try:
+        if not isinstance(action, bool) and 0 <= (number := index(action)) < n_actions:
+            return number
+    except TypeError:
+        pass
+    raise InputError(f"An action is a whole number from 0 to {n_actions - 1}, not {action!r}.")
+
+
+def start_position(game: Game, options: Info) -> Position | None:
+    """The position that `reset`'s options ask for, if any."""
+    position = options.get("position")
+    return None if position is None else game.position(position)
+
+
+def render(game: Game, position: Position, seat: int, mode: str | None) -> Any:
+    """A position in one of the render modes. "human" prints it."""
+    if mode == "rgb_array":
+        return frame(game, position, seat)
+    if mode == "human":
+        print(game.text(position, seat), end="\n\n")
+    return game.text(position, seat) if mode == "ansi" else None

@@ -1,0 +1,85 @@
+"""Exact evaluation: ask a policy once about every position, then sweep back from the end."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from menace_gym.arena import DRAW, ENDINGS, LOSS, WIN, Arena, get_arena
+from menace_gym.arrays import Floats
+from menace_gym.jit import compiled
+from menace_gym.players import Player
+
+WORST = 3
+"""Beside WIN, DRAW and LOSS: the chance of losing to an opponent who knows the policy."""
+
+
+@compiled
+def sweep(arena: Arena, probabilities: Floats) -> Floats:
+    """The learner's chances from every node, given its probabilities for `arena.observations`."""
+    targets, chances, actions = arena.targets, arena.chances, arena.actions[0]
+    values = np.zeros((len(targets), 4))
+    values[WIN, WIN] = values[DRAW, DRAW] = values[LOSS, LOSS] = values[LOSS, WORST] = 1
+    for node in range(ENDINGS, len(targets)):
+        mine, row = arena.mine[node], arena.shown[0, node]
+        win = draw = loss = worst = total = 0.0
+        for move in range(chances.shape[1]):
+            chance = probabilities[row, move] if mine else chances[node, move]
+            target = targets[node, actions[node, move] if mine else move]
+            total += chance
+            win += chance * values[target, WIN]
+            draw += chance * values[target, DRAW]
+            loss += chance * values[target, LOSS]
+            threat = values[target, WORST]
+            worst = worst + chance * threat if mine else max(worst, threat)
+        if total == 0 and mine:
+            loss = worst = 1.0
+        elif total == 0:
+            win = 1.0
+        values[node, WIN], values[node, DRAW], values[node, LOSS] = win, draw, loss
+        values[node, WORST] = worst
+    return values
+
+
+@compiled
+def best_score(arena: Arena) -> float:
+    """The highest win minus loss that any policy can reach."""
+    scores = np.zeros(len(arena.targets))
+    scores[WIN], scores[LOSS] = 1, -1
+    for node in range(ENDINGS, len(scores)):
+        following, chances = scores[arena.targets[node]], arena.chances[node]
+        if arena.mine[node]:
+            scores[node] = following.max()
+        else:
+            scores[node] = (chances * following[:-1]).sum() if chances.any() else following[-1]
+    return float(scores[arena.starts].mean())
+
+
+@compiled
+def _from_the_start(arena: Arena, probabilities: Floats) -> Floats:
+    values = sweep(arena, probabilities)[arena.starts]
+    return np.minimum(values.sum(axis=0) / len(arena.starts), 1.0)
+
+
+class Exam:
+    """The questions to put to a policy that sees a view, and the marking of its answers."""
+
+    def __init__(self, opponent: Player, seat: str, view: str) -> None:
+        canonical = view == "canonical"
+        # When both sides treat symmetric positions alike, one of each class is enough.
+        merged = canonical and opponent.name is not None
+        self.arena = get_arena(opponent, seat, view if canonical else "raw", merged)
+        self.observations, self.masks = self.arena.observations, self.arena.masks
+        self.best_score = best_score(self.arena)
+
+    def mark(self, probabilities: Floats) -> tuple[float, float, float, float, float]:
+        """Win, draw, loss, regret and worst loss, for checked answers to `observations`."""
+        win, draw, loss, worst = _from_the_start(self.arena, probabilities).tolist()
+        return win, draw, loss, max(self.best_score - (win - loss), 0.0), worst
+
+
+_remembered = lru_cache(maxsize=32)(Exam)
+
+
+def get_exam(opponent: Player, seat: str, view: str = "raw") -> Exam:
+    """An `Exam`, set only once for an opponent that never changes."""
+    return (_remembered if opponent.fixed else Exam)(opponent, seat, view)

@@ -1,0 +1,159 @@
+"""Moving one game along: the agent's move, then the opponent's answer."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from menace_gym.arrays import Position
+from menace_gym.players import Player
+from menace_gym.policies import thresholds
+from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, for_one
+
+State = TypeVar("State")
+Mask = NDArray[np.int8]
+
+
+class Referee(ABC, Generic[State]):
+    """The rules and an opponent. It keeps no game of its own, so envs can share it."""
+
+    def __init__(self, opponent: Player) -> None:
+        self.game = opponent.game
+        self.opponent = opponent
+        self.start = self.enter(self.game.start)
+
+    def advance(
+        self, state: State, action: int, dice: np.random.Generator
+    ) -> tuple[State, float | None]:
+        """Play a legal move, and any answer. The reward is None while the game goes on."""
+        state, result = self._play(state, action)
+        if result == PASSED:
+            return self.answer(state, dice)
+        return state, None if result == AGAIN else REWARDS[result]
+
+    def answer(self, state: State, dice: np.random.Generator) -> tuple[State, float | None]:
+        """Play the opponent's whole turn."""
+        result = AGAIN
+        while result == AGAIN:
+            state, result = self._reply(state, dice)
+        if result == PASSED:
+            return state, None
+        return self._swap_sides(state), 0.0 - REWARDS[result]
+
+    @abstractmethod
+    def enter(self, position: Position) -> State:
+        """The state for a position."""
+
+    @abstractmethod
+    def observation(self, state: State) -> Position:
+        """A fresh copy of the position."""
+
+    @abstractmethod
+    def mask(self, state: State) -> Mask:
+        """A fresh mask of the legal moves, in an unfinished game."""
+
+    @abstractmethod
+    def _play(self, state: State, action: int) -> tuple[State, int]:
+        """The state for whoever moves next (the mover, at the end), and the move's result."""
+
+    @abstractmethod
+    def _reply(self, state: State, dice: np.random.Generator) -> tuple[State, int]:
+        """The same, for one move of the opponent's."""
+
+    @abstractmethod
+    def _swap_sides(self, state: State) -> State: ...
+
+    def __reduce__(self) -> tuple[Callable[[Player], Referee[Any]], tuple[Player]]:
+        return get_referee, (self.opponent,)
+
+
+class RulesReferee(Referee[Position]):
+    """Applies the rules to the position: works for any game and any opponent."""
+
+    def __init__(self, opponent: Player) -> None:
+        super().__init__(opponent)
+        self._rules = for_one(self.game.rules)
+
+    def enter(self, position: Position) -> Position:
+        return position.copy()
+
+    observation = enter  # type: ignore[assignment]
+
+    def mask(self, state: Position) -> Mask:
+        mask = np.empty(self.game.n_actions, dtype=bool)
+        self._rules.legal(state, mask)
+        return mask.view(np.int8)
+
+    def _play(self, state: Position, action: int) -> tuple[Position, int]:
+        after = state.copy()
+        result = self._rules.play(after, action)
+        if result == PASSED:
+            self._rules.swap_sides(after)
+        return after, result
+
+    def _reply(self, state: Position, dice: np.random.Generator) -> tuple[Position, int]:
+        action = self.opponent.move(state, dice)
+        if not self.opponent.name and (
+            action == self.game.n_actions or not self.mask(state)[action]
+        ):
+            return state, LOST
+        return self._play(state, action)
+
+    def _swap_sides(self, state: Position) -> Position:
+        swapped = state.copy()
+        self._rules.swap_sides(swapped)
+        return swapped
+
+
+class TreeReferee(Referee[int]):
+    """Looks everything up, for a small game and a fixed opponent.
+
+    The tables are lists, because Python indexes those several times as fast as arrays.
+    """
+
+    def __init__(self, opponent: Player) -> None:
+        super().__init__(opponent)
+        tree = self.game.tree
+        self._boards = list(tree.boards)
+        self._masks = list(tree.masks.astype(np.int8))
+        self._swapped: list[int] = tree.swapped.tolist()
+        self._thresholds = thresholds(opponent.probabilities(tree.positions)).tolist()
+        self._moves: list[list[tuple[int, int]]] = [
+            [*zip(after, results, strict=True), (state, LOST)]  # The last move is to resign.
+            for state, (after, results) in enumerate(
+                zip(tree.after.tolist(), tree.results.tolist(), strict=True)
+            )
+        ]
+
+    def enter(self, position: Position) -> int:
+        return self.game.tree.number(position)
+
+    def observation(self, state: int) -> Position:
+        board: Position = self._boards[state].copy()
+        return board
+
+    def mask(self, state: int) -> Mask:
+        mask: Mask = self._masks[state].copy()
+        return mask
+
+    def _play(self, state: int, action: int) -> tuple[int, int]:
+        return self._moves[state][action]
+
+    def _reply(self, state: int, dice: np.random.Generator) -> tuple[int, int]:
+        return self._moves[state][bisect_right(self._thresholds[state], dice.random())]
+
+    def _swap_sides(self, state: int) -> int:
+        return self._swapped[state]
+
+
+@lru_cache(maxsize=16)
+def get_referee(opponent: Player) -> Referee[Any]:
+    """The quickest referee that is right for this opponent."""
+    tabled = opponent.game.small and opponent.fixed
+    return TreeReferee(opponent) if tabled else RulesReferee(opponent)

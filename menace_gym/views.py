@@ -1,0 +1,40 @@
+"""The three views in which an agent can learn, for an env and for a batch of positions."""
+
+import numpy as np
+
+from menace_gym.arrays import Bools, Floats, Positions
+from menace_gym.encodings import Encoding
+from menace_gym.env import Env
+from menace_gym.game import Game
+from menace_gym.policies import Policy, ask
+from menace_gym.symmetry import Shown
+from menace_gym.wrappers import CanonicalSymmetry, RandomSymmetry
+from menace_gym.wrappers.encoded import Plain, encoding_of
+
+VIEWS = ("raw", "canonical", "augmented")
+
+
+def wrap(env: Env, view: str) -> Env:
+    """An env that shows plain positions in a view."""
+    if type(encoding_of(env)) is not Encoding:
+        env = Plain(env)
+    if view == "canonical":
+        return CanonicalSymmetry(env)
+    return RandomSymmetry(env) if view == "augmented" else env
+
+
+def show(game: Game, view: str, positions: Positions, masks: Bools) -> Shown:
+    """Positions as an agent is asked about them. Augmentation is for training only."""
+    if view == "canonical":
+        return game.canonical(positions, masks)
+    return Shown(positions, masks, np.tile(np.arange(game.n_actions), (len(positions), 1)))
+
+
+def ask_through(
+    game: Game, view: str, policy: Policy, positions: Positions, masks: Bools
+) -> Floats:
+    """Ask a policy in its own view, and give its answer for the real positions."""
+    shown = show(game, view, game.batch(positions), np.array(masks, dtype=bool))
+    real = np.empty(shown.masks.shape)
+    np.put_along_axis(real, shown.actions, ask(policy, shown.positions, shown.masks), axis=1)
+    return real

@@ -1,0 +1,6 @@
+"""Wrappers that change what the agent sees. They stack in any order."""
+
+from menace_gym.wrappers.encoded import OneHot, StateIndex
+from menace_gym.wrappers.symmetric import CanonicalSymmetry, RandomSymmetry
+
+__all__ = ["CanonicalSymmetry", "OneHot", "RandomSymmetry", "StateIndex"]

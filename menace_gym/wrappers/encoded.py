@@ -1,0 +1,65 @@
+"""Wrappers that write the same position in another form."""
+
+from typing import Any
+
+import gymnasium
+from gymnasium.utils import RecordConstructorArgs
+
+from menace_gym.arrays import Bools
+from menace_gym.encodings import Encoding, IndexEncoding, OneHotEncoding
+from menace_gym.env import Env, game_of
+from menace_gym.errors import InputError
+
+
+def encoding_of(env: Env) -> Encoding:
+    """How an env writes its positions, after all its wrappers."""
+    game_of(env)
+    encoding: Encoding = env.get_wrapper_attr("encoding")
+    if env.observation_space != encoding.space():
+        raise InputError(
+            f"Cannot read positions from observations in {env.observation_space}. "
+            "A wrapper that changes the observation space must go on the outside."
+        )
+    return encoding
+
+
+class Plain(gymnasium.ObservationWrapper[Any, Any, Any], RecordConstructorArgs):
+    """Shows plain positions, whichever encoding the wrapped env uses."""
+
+    kind = Encoding
+
+    def __init__(self, env: Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        gymnasium.ObservationWrapper.__init__(self, env)
+        self._inner = encoding_of(env)
+        self.encoding = self.kind(self._inner.game)
+        self.observation_space = self.encoding.space()
+
+    def observation(self, observation: Any) -> Any:
+        return self.encoding.encode(self._inner.decode(observation))
+
+    def action_masks(self) -> Bools:
+        masks: Bools = self.env.get_wrapper_attr("action_masks")()
+        return masks
+
+
+class OneHot(Plain):
+    """A flat float32 vector, for networks.
+
+    >>> env = OneHot(gymnasium.make("Menace/TicTacToe-v0"))
+    >>> env.reset(options={"position": "xo......."})[0].reshape(9, 3)[:3].tolist()
+    [[0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]
+    """
+
+    kind = OneHotEncoding
+
+
+class StateIndex(Plain):
+    """A `Discrete` number for each board, for textbook tabular code.
+
+    >>> env = StateIndex(gymnasium.make("Menace/TicTacToe-v0"))
+    >>> env.reset()[0]
+    0
+    """
+
+    kind = IndexEncoding
