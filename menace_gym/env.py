@@ -112,6 +112,11 @@ class GameEnv(gymnasium.Env[Position, int]):
         info = {"action_mask": mask, "illegal": illegal}
         return referee.observation(self._state), reward or 0.0, over, False, info
 
+    @property
+    def seeded(self) -> bool:
+        """Does the env have its dice yet? It gets them on being seeded, or at its first throw."""
+        return self._np_random is not None
+
     def resign(self) -> None:
         """Give up the game in progress. It counts as lost, even before the first move."""
         self._over, self._legal = True, bytes(len(self._legal))

@@ -9,6 +9,8 @@ from menace_gym.arrays import Floats
 from menace_gym.jit import compiled
 from menace_gym.players import Player
 
+ROUNDING = 1e-14
+"""A regret below this is rounding error."""
 WORST = 3
 """Beside WIN, DRAW and LOSS: the chance of losing to an opponent who knows the policy."""
 
@@ -74,7 +76,8 @@ class Exam:
     def mark(self, probabilities: Floats) -> tuple[float, float, float, float, float]:
         """Win, draw, loss, regret and worst loss, for checked answers to `observations`."""
         win, draw, loss, worst = _from_the_start(self.arena, probabilities).tolist()
-        return win, draw, loss, max(self.best_score - (win - loss), 0.0), worst
+        regret = self.best_score - (win - loss)
+        return win, draw, loss, regret if regret > ROUNDING else 0.0, worst
 
 
 _remembered = lru_cache(maxsize=32)(Exam)

@@ -49,6 +49,8 @@ class Game(ABC):
     n_actions: int
     longest: int
     """The most actions that one player can take in a game."""
+    steps_per_turn: int = 1
+    """The most actions in one turn."""
     lines: Ints
     """The squares of each line. A square is an index into the position."""
     features: NDArray[np.float32]
@@ -79,7 +81,7 @@ class Game(ABC):
 
     @abstractmethod
     def text(self, position: Position, seat: int | None = None) -> str:
-        """The position for a terminal. `seat` (0 or 1) says whose side it is, if not the mover's."""
+        """The position for a terminal. `seat` (0 or 1) says whose side, if not the mover's."""
 
     @abstractmethod
     def draw(self, axes: Axes, position: Position, seat: int | None = None) -> None:

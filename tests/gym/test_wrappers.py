@@ -1,5 +1,5 @@
 import warnings
-from functools import partial, reduce
+from functools import reduce
 from itertools import permutations
 
 import gymnasium
@@ -140,8 +140,8 @@ class CountIllegal(BaseCallback):
 )
 def test_stock_maskable_ppo_never_plays_an_illegal_move(vec_env, game, wrappers):
     # Built from library parts alone, since a subprocess cannot import this test module.
-    def build(make=partial(make_env, game), wrappers=wrappers):
-        env = make()
+    def build():
+        env = make_env(game)
         for wrapper in wrappers:
             env = wrapper(env)
         return env

@@ -21,6 +21,7 @@ class Quarto(Game):
     low, high = 0, 16
     n_actions = 32
     longest = 16
+    steps_per_turn = 2
     lines = LINES
     features = (TRAITS[:, None] >> np.arange(8) & 1).astype(np.float32)
     small = False

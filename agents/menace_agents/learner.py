@@ -1,0 +1,68 @@
+"""An agent inside its view, so that it takes the plain env and answers about plain positions."""
+
+from typing import Any
+
+import numpy as np
+
+from menace_agents.recipe import Recipe, prepare
+from menace_gym import Game, InputError, get_game, views
+from menace_gym.arrays import Bools, Floats, Positions
+from menace_gym.env import Env, game_of
+from menace_gym.policies import most_probable
+
+ENV_STREAM = 2
+
+
+class Learner:
+    """What `make` and `load` return. Other attributes are those of the `agent` inside."""
+
+    def __init__(self, recipe: Recipe, game: Game, seed: int = 0) -> None:
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise InputError(f"A seed is a whole number from 0 up, not {seed!r}.")
+        self.recipe, self.game, self.seed = recipe, game, int(seed)
+        self.name, self.view = recipe.name, recipe.view
+        spaces = game.observation_space(), game.action_space()
+        self.agent = recipe.kind(*spaces, seed=self.seed, **recipe.options)
+
+    def learn(self, env: Env, games: int) -> None:
+        """Play and learn. An env that was never seeded takes its dice from the agent's seed."""
+        if game_of(env) is not self.game:
+            raise InputError(f"This agent plays {self.game.title}, not {game_of(env).title}.")
+        if not isinstance(games, int | np.integer) or games < 0:
+            raise InputError(f"games is a whole number from 0 up, not {games!r}.")
+        if not env.get_wrapper_attr("seeded"):
+            env.unwrapped.np_random = env_dice(self.seed)
+        self.agent.learn(views.wrap(env, self.view), int(games))
+
+    def policy(self, observations: Positions, masks: Bools) -> Floats:
+        """How it would play now."""
+        return views.ask_through(self.game, self.view, self.agent.policy, observations, masks)
+
+    def greedy(self, observations: Positions, masks: Bools) -> Floats:
+        """Uniform among the policy's most probable moves."""
+        return most_probable(self.policy(observations, masks))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name == "agent":  # Asked for while being copied.
+            raise AttributeError(name)
+        return getattr(self.agent, name)
+
+    def __repr__(self) -> str:
+        return f"<{self.name} for {self.game.title}, {self.view} view>"
+
+
+def make(
+    spec: str | type[Any], env: Env | Game | str = "tictactoe", seed: int = 0, **options: Any
+) -> Learner:
+    """A fresh agent, from a spec or a class, for an env or a game's name.
+
+    >>> make("q,epsilon=0.3,view=raw")
+    <q for tic-tac-toe, raw view>
+    """
+    game = get_game(env) if isinstance(env, Game | str) else game_of(env)
+    return Learner(prepare(spec, game, options), game, seed)
+
+
+def env_dice(*seeds: int) -> np.random.Generator:
+    """The dice of the env in a run with this seed."""
+    return np.random.default_rng([seeds[0], ENV_STREAM, *seeds[1:]])

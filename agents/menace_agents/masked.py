@@ -1,0 +1,183 @@
+"""Legal-move masks for Stable-Baselines3, and running its algorithms for a number of games.
+
+The mask rides at the end of each observation, so SB3's own buffers carry it to every place that
+needs it, DQN's target included. The network never sees it: it only vetoes outputs.
+"""
+
+from copy import deepcopy
+from typing import Any
+
+import gymnasium
+import numpy as np
+import stable_baselines3 as sb3
+import torch
+from gymnasium import spaces
+from numpy.typing import NDArray
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
+
+from menace_agents.base import Arrays
+from menace_gym import Game, make_env
+from menace_gym.arrays import Bools, Floats, Positions
+from menace_gym.encodings import OneHotEncoding
+from menace_gym.env import Env, Info
+from menace_gym.policies import draw_moves, uniform
+
+VETO = -1e8  # Not -inf: DQN multiplies a finished game's value by 0.
+
+
+class Inputs(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Shows the one-hot position, followed by the mask if `masked`."""
+
+    def __init__(self, env: Env, game: Game, masked: bool) -> None:
+        super().__init__(env)
+        self._encoding, self._masked = OneHotEncoding(game), masked
+        width = len(self.encode(game.start, np.ones(game.n_actions, dtype=bool)))
+        self.observation_space = spaces.Box(0, 1, (width,), np.float32)
+
+    def encode(self, positions: Positions, masks: Bools) -> NDArray[np.float32]:
+        inputs = self._encoding.encode(positions)
+        return np.concatenate([inputs, masks], axis=-1) if self._masked else inputs
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
+        position, info = self.env.reset(seed=seed, options=options)
+        return self.encode(position, info["action_mask"]), {}
+
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, Info]:
+        position, reward, terminated, truncated, info = self.env.step(int(action))
+        # SB3 deep-copies every info, so an empty one is much the cheapest.
+        return self.encode(position, info["action_mask"]), reward, terminated, truncated, {}
+
+
+class SetMaskAside(BaseFeaturesExtractor):
+    """Passes the position on, and keeps the mask of the latest batch for `veto`."""
+
+    def __init__(self, observation_space: spaces.Box, n_actions: int) -> None:
+        super().__init__(observation_space, observation_space.shape[0] - n_actions)
+        self._latest: list[torch.Tensor] = []  # A list, because a Module is slow to assign to.
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        self._latest[:] = [observations[:, self._features_dim :]]
+        return observations[:, : self._features_dim]
+
+    def veto(self, outputs: torch.Tensor) -> torch.Tensor:
+        return outputs.masked_fill(self._latest[0] == 0, VETO)
+
+
+class MaskedActorCritic(ActorCriticPolicy):
+    features_extractor: SetMaskAside
+
+    def _get_action_dist_from_latent(self, latent_pi: torch.Tensor) -> Any:
+        logits = self.features_extractor.veto(self.action_net(latent_pi))
+        self.action_dist.distribution = torch.distributions.Categorical(
+            logits=logits, validate_args=False
+        )
+        return self.action_dist
+
+
+class MaskedQNetwork(QNetwork):
+    features_extractor: SetMaskAside
+
+    def forward(self, obs: Any) -> torch.Tensor:
+        return self.features_extractor.veto(self.q_net(self.features_extractor(obs)))
+
+
+class MaskedDQNPolicy(DQNPolicy):
+    def make_q_net(self) -> QNetwork:
+        return MaskedQNetwork(**self._update_features_extractor(self.net_args)).to(self.device)
+
+
+class MaskedDQN(sb3.DQN):
+    """Its random moves, in the warm-up and when exploring, are legal ones."""
+
+    dice: np.random.Generator
+
+    def _sample_action(
+        self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        observations = np.asarray(self._last_obs)
+        epsilon = 1 if self.num_timesteps < learning_starts else self.exploration_rate
+        with torch.no_grad():
+            values = self.q_net(torch.as_tensor(observations)).numpy()
+        actions = values.argmax(axis=1)
+        if (explores := self.dice.random(n_envs) < epsilon).any():
+            actions[explores] = draw_moves(uniform(values[explores] > VETO), self.dice)
+        return actions, actions
+
+
+class StopAfter(BaseCallback):
+    def __init__(self, games: int) -> None:
+        super().__init__()
+        self.left = games
+
+    def _on_step(self) -> bool:
+        self.left -= int(self.locals["dones"].sum())
+        return self.left > 0
+
+
+class Network:
+    """One SB3 model, and the translation between it and positions."""
+
+    def __init__(
+        self, game: Game, algorithm: str, mask: bool, n_envs: int, net_arch: Any, **options: Any
+    ) -> None:
+        self.game, self.masked, self.n_envs = game, mask, n_envs
+        self._inputs = Inputs(make_env(game), game, mask)
+        kind, policy = getattr(sb3, algorithm), "MlpPolicy"
+        self._by_value = kind is sb3.DQN
+        design: dict[str, Any] = {"net_arch": list(net_arch)}
+        if kind is not sb3.A2C:  # The same Adam as SB3's default, in one call for all weights.
+            design["optimizer_kwargs"] = {"fused": True, "eps": 1e-8 if self._by_value else 1e-5}
+        if mask:
+            masked: Any = (MaskedDQN, MaskedDQNPolicy) if self._by_value else (kind, MaskedActorCritic)
+            kind, policy = masked
+            design["features_extractor_class"] = SetMaskAside
+            design["features_extractor_kwargs"] = {"n_actions": game.n_actions}
+        envs = self._side_by_side(make_env(game))
+        self.model = kind(policy, envs, policy_kwargs=design, device="cpu", **options)
+        if not options.get("verbose"):  # SB3's own logger would leave a folder for each run.
+            self.model.set_logger(Logger(None, []))
+        self._epsilon = np.array(options.get("exploration_initial_eps", 0.0))
+
+    def learn(self, env: Env, games: int, seed: int) -> None:
+        if not games:
+            return
+        self.model.set_env(self._side_by_side(env))
+        self.model.dice = np.random.default_rng(seed)
+        self.model.action_space.seed(seed)
+        try:
+            steps = (games + self.n_envs) * self.game.longest
+            self.model.learn(steps, StopAfter(games), log_interval=None, reset_num_timesteps=False)
+        finally:
+            self._epsilon[...] = self._exploration()
+
+    def probabilities(self, positions: Positions, masks: Bools) -> Floats:
+        inputs = torch.as_tensor(self._inputs.encode(positions, np.asarray(masks, dtype=bool)))
+        with torch.no_grad():
+            if not self._by_value:
+                logits = self.model.policy.get_distribution(inputs).distribution.logits
+                return np.asarray(logits.double().softmax(dim=1))
+            values = self.model.q_net(inputs).numpy()
+        best, epsilon = values == values.max(axis=1, keepdims=True), self._exploration()
+        return (1 - epsilon) * uniform(best) + epsilon * uniform(values > VETO)
+
+    def arrays(self) -> Arrays:
+        """The weights, sharing their memory with the model."""
+        weights = {name: part.numpy() for name, part in self.model.policy.state_dict().items()}
+        return {**weights, "epsilon": self._epsilon}
+
+    def _exploration(self) -> float:
+        learning = self._by_value and self.model.num_timesteps > 1
+        return float(self.model.exploration_rate if learning else self._epsilon.clip(0, 1))
+
+    def _side_by_side(self, env: Env) -> DummyVecEnv:
+        """The env, and copies of it with dice of their own."""
+        envs = [env, *(deepcopy(env) for _ in range(self.n_envs - 1))]
+        for copy in envs[1:]:
+            copy.unwrapped.np_random = env.unwrapped.np_random.spawn(1)[0]
+        wrapped = [Inputs(each, self.game, self.masked) for each in envs]
+        return DummyVecEnv([lambda each=each: each for each in wrapped])  # type: ignore[misc]

@@ -1,0 +1,58 @@
+"""Settings are frozen dataclasses. Checks, help text and tuning ranges all come from the fields."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import field, fields
+from functools import cache
+from typing import Any, TypeVar, get_origin
+
+from pydantic import TypeAdapter, ValidationError
+
+from menace_gym.errors import InputError, unknown
+
+S = TypeVar("S")
+
+Range = tuple[float, float] | tuple[float, float, str] | list[Any]
+"""Where `tune` searches: `(low, high)`, `(low, high, "log")`, or a list of choices."""
+
+
+def option(default: Any, description: str, tune: Range | None = None, **limits: Any) -> Any:
+    """A documented field. `limits` are pydantic's, such as `gt=0` and `le=1`."""
+    if isinstance(default, float):
+        limits["allow_inf_nan"] = False
+    return field(default=default, metadata={"description": description, "tune": tune, **limits})
+
+
+def configure(kind: type[S], given: Mapping[str, Any], noun: str = "option") -> S:
+    """Checked settings. A lone value is accepted where a list is due."""
+    known = {entry.name: entry for entry in fields(kind)}  # type: ignore[arg-type]
+    values = dict(given)
+    for name, value in given.items():
+        if name not in known:
+            raise unknown(noun, name, known)
+        if get_origin(known[name].type) is tuple and not isinstance(value, list | tuple):
+            values[name] = [value]
+        if isinstance(value, bool) and known[name].type in (int, float):
+            raise InputError(f"{name}={spell(value)}: input should be a number.")
+    try:
+        settings: S = _adapter(kind).validate_python(values)  # type: ignore[arg-type]
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, reason = str(problem["loc"][0]), problem["msg"].split(", unable")[0]
+        raise InputError(f"{name}={spell(given[name])}: {reason[0].lower()}{reason[1:]}.") from None
+    return settings
+
+
+_adapter = cache(TypeAdapter)
+
+
+def spell(value: object) -> str:
+    """A value as it is typed in a spec.
+
+    >>> spell((8, 4.0)), spell(False)
+    ('8/4', 'false')
+    """
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return "/".join(map(spell, value))
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

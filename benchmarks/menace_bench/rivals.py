@@ -1,0 +1,44 @@
+"""An opponent as the user names it: `random`, `careful`, `perfect`, or a saved agent's file."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from menace_agents.saving import unpack
+from menace_gym import Game, InputError
+from menace_gym.errors import unknown
+from menace_gym.files import read_bytes
+from menace_gym.players import OPPONENTS, Player, PolicyPlayer, get_player
+
+
+@dataclass(frozen=True)
+class Rival:
+    label: str
+    content: bytes | None = field(default=None, repr=False)
+    """A saved agent's file, which travels to the workers with each task."""
+
+    def player(self, game: Game) -> Player:
+        return get_player(game, self.label) if self.content is None else _saved(self, game)
+
+    def checksum(self) -> str | None:
+        return None if self.content is None else hashlib.sha256(self.content).hexdigest()
+
+
+def find_rival(text: str, game: Game, folder: Path = Path()) -> Rival:
+    if text in OPPONENTS:
+        return Rival(text)
+    path = folder / Path(text).expanduser()
+    if not path.is_file():
+        raise InputError(f"{unknown('opponent', text, OPPONENTS)} Or give a saved agent's file.")
+    rival = Rival(text, read_bytes(path))
+    rival.player(game)
+    return rival
+
+
+@lru_cache(maxsize=8)
+def _saved(rival: Rival, game: Game) -> Player:
+    learner = unpack(rival.content or b"", rival.label)
+    if learner.game is not game:
+        raise InputError(f"{rival.label} plays {learner.game.title}, not {game.title}.")
+    return PolicyPlayer(game, learner.policy, fixed=True)

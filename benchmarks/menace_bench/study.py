@@ -1,0 +1,134 @@
+"""What a comparison asks for, from flags, from Python or from a study file."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from menace_agents.settings import configure, option, spell
+from menace_gym import InputError
+from menace_gym.errors import one_of, unknown
+from menace_gym.files import read_bytes
+from menace_gym.players import SEATS
+from menace_gym.registry import GAMES
+
+MAX_GAMES, MAX_SEEDS, MAX_SEED, MAX_AGENTS = 100_000_000, 100_000, 2**31, 100
+MAX_FILE_BYTES = 1_000_000
+STUDY_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One agent of a study. In a study file it is a spec, or a table with these keys."""
+
+    spec: Any = option(None, "The agent's spec.")
+    label: str = option("", "Its name in the results. With a grid, {key} stands for a value.")
+    options: dict[str, Any] = field(default_factory=dict)
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    games: int | None = option(None, "Stop it sooner.", ge=1, le=MAX_GAMES, strict=True)
+    seeds: int | None = option(None, "Its own number of seeds.", ge=1, le=MAX_SEEDS, strict=True)
+
+    def expanded(self) -> list["Entry"]:
+        """An entry with a label, and no grid, for each point of the grid."""
+        if not isinstance(self.spec, str | type):
+            raise InputError('An agent needs a spec, such as spec = "menace".')
+        if not 0 < prod(map(len, self.grid.values())) <= MAX_AGENTS:
+            raise InputError(f"A grid has from 1 to {MAX_AGENTS} points.")
+        entries = []
+        for values in product(*self.grid.values()):
+            point = dict(zip(self.grid, values, strict=True))
+            label = self.label or getattr(self.spec, "__name__", self.spec)
+            for key, value in (point if self.label else self.options | point).items():
+                named = label.replace(f"{{{key}}}", spell(value))
+                label = named if named != label else f"{label},{key}={spell(value)}"
+            entries.append(replace(self, label=label, options=self.options | point, grid={}))
+        return entries
+
+
+@dataclass(frozen=True)
+class Study:
+    game: str = option("tictactoe", "tictactoe or quarto.")
+    agents: tuple[Any, ...] = option((), "An agent's spec. Repeat it for more.")
+    opponents: tuple[str, ...] = option(
+        ("random", "careful"), "random, careful, perfect or a saved agent.", min_length=1
+    )
+    seat: str = option("first", "first, second or random.")
+    games: int = option(3000, "Training games in each run.", ge=1, le=MAX_GAMES, strict=True)
+    seeds: int | None = option(
+        None,
+        "Runs of each agent against each opponent: 200 if it is compiled, else 5.",
+        ge=1,
+        le=MAX_SEEDS,
+        strict=True,
+    )
+    seed: int = option(0, "The first seed.", ge=0, le=MAX_SEED, strict=True)
+    checkpoints: int = option(60, "Readings in each run.", ge=2, le=1000, strict=True)
+    target: float | None = option(
+        None,
+        "Greedy regret that counts as learnt (0.05); in Quarto, the greedy score.",
+        ge=-1,
+        le=2,
+        strict=True,
+    )
+    sample: int = option(400, "Games in a sampled reading.", ge=10, le=100_000, strict=True)
+    jobs: int | None = option(None, "Worker processes: all cores.", ge=1, le=512, strict=True)
+    scheduler: str | None = option(None, "Run on the Dask scheduler at this address.")
+    timeout: float | None = option(
+        None, "End a run after so many seconds.", gt=0, le=10**6, strict=True
+    )
+    out: Path | None = option(None, "The folder for the results.")
+
+    def __post_init__(self) -> None:
+        one_of("game", self.game, GAMES)
+        one_of("seat", self.seat, SEATS)
+
+
+def entries_of(agents: tuple[Any, ...]) -> list[Entry]:
+    entries = []
+    for number, agent in enumerate(agents, start=1):
+        try:
+            table = agent if isinstance(agent, Mapping) else {"spec": agent}
+            entries += configure(Entry, table, "key").expanded()
+        except InputError as error:
+            raise InputError(f"agents, entry {number}: {error}") from None
+    if len(entries) > MAX_AGENTS:
+        raise InputError(f"A study has at most {MAX_AGENTS} agents, not {len(entries)}.")
+    return entries
+
+
+def read_study(path: Path) -> dict[str, Any]:
+    """The checked keys of a study file."""
+    try:
+        text = read_bytes(path, MAX_FILE_BYTES).decode("utf-8-sig")
+        table = tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = " Write a Windows path with / or in 'single quotes'." if "\\" in text else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
+    if (version := table.pop("version", STUDY_VERSION)) != STUDY_VERSION:
+        raise InputError(f"{path} has version {version!r}; this menace-gym reads {STUDY_VERSION}.")
+    known = [entry.name for entry in fields(Study)]
+    for key, value in table.items():
+        try:
+            if key not in known:
+                raise unknown("key", key, known)
+            entries_of(configure(Study, {key: value}).agents)
+            if key == "agents" and not value:
+                raise InputError("agents is empty. Leave it out to get the usual ones.")
+        except InputError as error:
+            raise InputError(f"{path}{_line_of(key, text, str(error))}: {error}") from None
+    return table
+
+
+def _line_of(key: str, text: str, message: str) -> str:
+    """Where a key is set; for an error in one of the `[[agents]]` tables, where that begins."""
+    starts = list(re.finditer(rf"^[ \t]*\[*[ \t\"']*{re.escape(key)}\b", text, re.MULTILINE))
+    tables = [start for start in starts if "[[" in start[0]]
+    if tables and (entry := re.search(r"entry (\d+)", message)):
+        starts = tables[int(entry[1]) - 1 :]
+    return f", line {text.count(chr(10), 0, starts[0].start()) + 1}" if starts else ""
