@@ -1,10 +1,20 @@
-"""A position as an image."""
+"""Positions as pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from io import BytesIO
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from menace_gym.arrays import Position
+from menace_gym.arrays import Position, Positions
 from menace_gym.game import Game
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FRAME_INCHES, FRAME_DPI = 4, 96
 
@@ -19,3 +29,48 @@ def frame(game: Game, position: Position, seat: int | None = None) -> NDArray[np
     game.draw(figure.add_axes((0.02, 0.02, 0.96, 0.96)), position, seat)
     pixels, (width, height) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)[..., :3].copy()
+
+
+def gallery(
+    game: Game,
+    positions: Positions,
+    labels: Sequence[Mapping[int, str]] = (),
+    captions: Sequence[str] = (),
+    title: str = "",
+    columns: int = 6,
+) -> Figure:
+    """Boards in rows. `labels` holds, for each board, what to write on some of its squares."""
+    side = int(np.sqrt(game.lines.max() + 1))
+    columns = max(min(columns, len(positions)), 1)
+    rows, inches = max(-(-len(positions) // columns), 1), 0.5 * side * (2 if columns < 3 else 1)
+    top = 0.45 if title else 0.0
+    height = rows * inches * (1.15 if captions else 1) + top
+    figure = new_figure(figsize=(max(columns * inches, 0.1 * len(title)), height))
+    figure.suptitle(title, y=1 - 0.1 / height, size=12)
+    grid = figure.add_gridspec(
+        rows, columns, left=0.02, right=0.98, bottom=0.25 / height, top=1 - (top + 0.05) / height
+    )
+    for i, position in enumerate(positions):
+        axes = figure.add_subplot(grid[i])
+        game.draw(axes, position)
+        for square, text in (labels[i] if labels else {}).items():
+            row, column = divmod(square, side)
+            axes.text(column, row + 0.05, text, size=24 * inches / side, ha="center", va="center")
+        if captions:
+            axes.text(0.5, -0.02, captions[i], transform=axes.transAxes, ha="center", va="top")
+    return figure
+
+
+def new_figure(**settings: object) -> Figure:
+    """A figure that belongs to no window, and shows itself in a notebook."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(**settings)  # type: ignore[arg-type]
+    figure._repr_png_ = partial(_png, figure)  # type: ignore[attr-defined]
+    return figure
+
+
+def _png(figure: Figure) -> bytes:
+    content = BytesIO()
+    figure.savefig(content, format="png", dpi=100)
+    return content.getvalue()

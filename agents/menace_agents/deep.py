@@ -25,7 +25,7 @@ WITHHELD = {
 }
 """SB3's arguments that we set ourselves, that name code or files, or that fit no board game."""
 
-RATE = (1e-4, 1e-2, "log")
+RATE = (3e-4, 2e-2, "log")
 LAYERS = [(64, 64), (128, 128), (256,)]
 MOST = 1_000_000
 
@@ -70,7 +70,7 @@ class DQNSettings(Shared):
         100, "Moves between copies to the target network.", (20, 1000, "log"), ge=1
     )
     exploration_initial_eps: float = option(0.5, "First epsilon.", (0.1, 0.9), ge=0, le=1)
-    exploration_final_eps: float = option(0.1, "Last epsilon.", (0.02, 0.4, "log"), ge=0, le=1)
+    exploration_final_eps: float = option(0.1, "Last epsilon.", (0.02, 0.2, "log"), ge=0, le=1)
     exploration_fraction: float = option(0.1, "Share of the run between the two.", gt=0, le=1)
 
 
@@ -113,7 +113,7 @@ class Deep(BuiltIn[D]):
         return settings
 
     def begin(self) -> None:
-        from menace_agents.masked import Network
+        from menace_agents.network import Network
 
         with seeded(int(self.dice.integers(2**31))):
             options = asdict(self.settings) | self._passed_on

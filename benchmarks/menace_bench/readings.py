@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import nan, sqrt
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,18 @@ READING_STREAM = 3
 def columns(game: Game) -> tuple[str, ...]:
     """The names of a reading's numbers."""
     return EXACT if game.small else EXACT + SAMPLED
+
+
+def shortfall(game: Game, row: Sequence[float], target: float) -> float:
+    """How far a row of a curve is from the target. At 0 or below, it has been reached."""
+    return float(gap(dict(zip(COUNTS + columns(game), row, strict=True)), game.small, target))
+
+
+def gap(curves: Any, exact: bool, target: float) -> Any:
+    """The same, for anything that has the columns of a curve."""
+    if exact:
+        return curves["greedy_regret"] - target - 1e-12
+    return target - (curves["greedy_win"] - curves["greedy_loss"]) - 1e-12
 
 
 class Reader:

@@ -12,7 +12,7 @@ from menace_agents import Learner
 from menace_agents.global_dice import seeded
 from menace_agents.recipe import Recipe
 from menace_bench.practice import practise
-from menace_bench.readings import Reader
+from menace_bench.readings import Reader, shortfall
 from menace_bench.rivals import Rival
 from menace_bench.tally import Counts
 from menace_gym import Game, InputError
@@ -30,6 +30,8 @@ class Task:
     seeds: tuple[int, ...]
     sample: int = 0
     """Games in each reading of a large game."""
+    stop_at: float | None = None
+    """End a run as soon as it reaches this target."""
 
 
 class Run(NamedTuple):
@@ -65,11 +67,12 @@ def run(task: Task, seed: int) -> Run:
     rows: list[tuple[float, ...]] = []
     seconds, resumed = 0.0, None
 
-    def take_reading(counts: Counts) -> None:
+    def take_reading(counts: Counts) -> bool:
         nonlocal seconds, resumed
         seconds += 0 if resumed is None else time.process_time() - resumed
         rows.append((sum(counts), *counts, *read(sum(counts))))
         resumed = time.process_time()
+        return task.stop_at is not None and shortfall(task.game, rows[-1], task.stop_at) <= 0
 
     task.recipe.kind  # noqa: B018 (imports a plug-in, and so torch if that needs seeding)
     with seeded(seed):

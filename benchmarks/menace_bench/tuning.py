@@ -1,6 +1,6 @@
 """Searching an agent's settings with Optuna, on seeds that no comparison can use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -11,17 +11,15 @@ from menace_agents.recipe import options_of
 from menace_agents.settings import Range, spell
 from menace_agents.spec import join, split
 from menace_bench.lanes import Lanes
-from menace_bench.plan import Plan, make_plan
-from menace_bench.practice import is_compiled
-from menace_bench.readings import COUNTS, columns
+from menace_bench.plan import make_plan
+from menace_bench.readings import shortfall
 from menace_bench.runs import Failure, Task
 from menace_gym import InputError
-from menace_gym.arrays import Floats
 
 FIRST_SEED = 3_000_000_000
 """Above `MAX_SEED + MAX_SEEDS`, and below the 2**32 that numpy's global generator takes."""
 MAX_TRIALS = 10_000
-FINALISTS = 3
+SEEDS, FINALISTS = 3, 3
 
 
 class Trial(NamedTuple):
@@ -63,7 +61,7 @@ def tune(
             f"{agent} has no options left to tune. A plug-in declares its ranges in the class: "
             'tuning = {"rate": (0.01, 1.0, "log"), "depth": [1, 2, 3]}'
         )
-    seeds = study.seeds or (20 if is_compiled(recipe, plan.game) else 2)
+    seeds = study.seeds or SEEDS
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     search = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=study.seed))
 
@@ -89,15 +87,10 @@ def tune(
     return Tuned(tried, sorted(final, key=lambda trial: trial.cost))
 
 
-def cost_of(curve: Floats, plan: Plan, target: float) -> float:
-    """Games to the target. A run that misses it costs twice its length, and more the further off."""
-    column = dict(zip(COUNTS + columns(plan.game), curve.T, strict=True))
-    short = column["greedy_regret"] - target
-    if not plan.game.small:
-        short = target - (column["greedy_win"] - column["greedy_loss"])
-    if (short <= 0).any():
-        return float(max(column["games"][(short <= 0).argmax()], 1))
-    return float(column["games"][-1] * (2 + 10 * short[-1]))
+def cost_of(task: Task, last_row: Sequence[float], target: float) -> float:
+    """Games to the target. A miss costs twice the run's length, and more the further off it is."""
+    short, games = shortfall(task.game, last_row, target), last_row[0]
+    return max(games, 1) if short <= 0 else games * (2 + 10 * short)
 
 
 def _try(spec: str, settings: dict[str, Any], seeds: range, lanes: Lanes) -> Trial:
@@ -106,13 +99,14 @@ def _try(spec: str, settings: dict[str, Any], seeds: range, lanes: Lanes) -> Tri
         plan = make_plan(agents=[spec], **settings)
     except InputError as error:
         return Trial(spec, np.inf, str(error))
-    tasks: list[Task] = replace(plan, entrants=[replace(plan.entrants[0], seeds=seeds)]).tasks()
+    plan = replace(plan, entrants=[replace(plan.entrants[0], seeds=seeds)])
+    tasks = [replace(task, stop_at=plan.target(task.rival)) for task in plan.tasks()]
     costs = []
     for task, outcomes in list(lanes.run(tasks)):
         for outcome in outcomes:
             if isinstance(outcome, Failure):
                 return Trial(spec, np.inf, outcome.cause)
-            costs.append(cost_of(outcome.curve, plan, plan.target(task.rival)))
+            costs.append(cost_of(task, outcome.curve[-1].tolist(), plan.target(task.rival)))
     return Trial(spec, float(np.exp(np.log(sorted(costs)).mean())))
 
 

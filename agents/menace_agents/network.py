@@ -1,8 +1,4 @@
-"""Legal-move masks for Stable-Baselines3, and running its algorithms for a number of games.
-
-The mask rides at the end of each observation, so SB3's own buffers carry it to every place that
-needs it, DQN's target included. The network never sees it: it only vetoes outputs.
-"""
+"""Running one of Stable-Baselines3's algorithms for a number of games, and asking it."""
 
 from copy import deepcopy
 from typing import Any
@@ -15,19 +11,15 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.policies import ActorCriticPolicy
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
-from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 
 from menace_agents.base import Arrays
+from menace_agents.masking import VETO, MaskedActorCritic, MaskedDQN, MaskedDQNPolicy, SetMaskAside
 from menace_gym import Game, make_env
 from menace_gym.arrays import Bools, Floats, Positions
 from menace_gym.encodings import OneHotEncoding
 from menace_gym.env import Env, Info
-from menace_gym.policies import draw_moves, uniform
-
-VETO = -1e8  # Not -inf: DQN multiplies a finished game's value by 0.
+from menace_gym.policies import uniform
 
 
 class Inputs(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -51,62 +43,6 @@ class Inputs(gymnasium.Wrapper[Any, Any, Any, Any]):
         position, reward, terminated, truncated, info = self.env.step(int(action))
         # SB3 deep-copies every info, so an empty one is much the cheapest.
         return self.encode(position, info["action_mask"]), reward, terminated, truncated, {}
-
-
-class SetMaskAside(BaseFeaturesExtractor):
-    """Passes the position on, and keeps the mask of the latest batch for `veto`."""
-
-    def __init__(self, observation_space: spaces.Box, n_actions: int) -> None:
-        super().__init__(observation_space, observation_space.shape[0] - n_actions)
-        self._latest: list[torch.Tensor] = []  # A list, because a Module is slow to assign to.
-
-    def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        self._latest[:] = [observations[:, self._features_dim :]]
-        return observations[:, : self._features_dim]
-
-    def veto(self, outputs: torch.Tensor) -> torch.Tensor:
-        return outputs.masked_fill(self._latest[0] == 0, VETO)
-
-
-class MaskedActorCritic(ActorCriticPolicy):
-    features_extractor: SetMaskAside
-
-    def _get_action_dist_from_latent(self, latent_pi: torch.Tensor) -> Any:
-        logits = self.features_extractor.veto(self.action_net(latent_pi))
-        self.action_dist.distribution = torch.distributions.Categorical(
-            logits=logits, validate_args=False
-        )
-        return self.action_dist
-
-
-class MaskedQNetwork(QNetwork):
-    features_extractor: SetMaskAside
-
-    def forward(self, obs: Any) -> torch.Tensor:
-        return self.features_extractor.veto(self.q_net(self.features_extractor(obs)))
-
-
-class MaskedDQNPolicy(DQNPolicy):
-    def make_q_net(self) -> QNetwork:
-        return MaskedQNetwork(**self._update_features_extractor(self.net_args)).to(self.device)
-
-
-class MaskedDQN(sb3.DQN):
-    """Its random moves, in the warm-up and when exploring, are legal ones."""
-
-    dice: np.random.Generator
-
-    def _sample_action(
-        self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
-        observations = np.asarray(self._last_obs)
-        epsilon = 1 if self.num_timesteps < learning_starts else self.exploration_rate
-        with torch.no_grad():
-            values = self.q_net(torch.as_tensor(observations)).numpy()
-        actions = values.argmax(axis=1)
-        if (explores := self.dice.random(n_envs) < epsilon).any():
-            actions[explores] = draw_moves(uniform(values[explores] > VETO), self.dice)
-        return actions, actions
 
 
 class StopAfter(BaseCallback):
@@ -147,7 +83,7 @@ class Network:
         if not games:
             return
         self.model.set_env(self._side_by_side(env))
-        self.model.dice = np.random.default_rng(seed)
+        self.model.policy.dice = np.random.default_rng(seed)
         self.model.action_space.seed(seed)
         try:
             steps = (games + self.n_envs) * self.game.longest

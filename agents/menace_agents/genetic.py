@@ -1,0 +1,136 @@
+"""A genetic algorithm over tables of replies.
+
+A genome has one gene for each board: the move to make there. In each generation every member
+plays a few games, and its fitness is its record so far. The fitter half survives, and keeps its
+record. The rest are replaced by children: two parents picked by tournament, crossed gene by
+gene, and mutated in a few of the genes that the parent has actually used.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from menace_agents.base import Arrays, BuiltIn, StepAgent, need_small
+from menace_agents.replies import Replies, play_by, reduced, reflexes
+from menace_agents.settings import option
+from menace_gym import Game
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
+from menace_gym.policies import draw_moves, uniform
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Settings:
+    population: int = option(20, "Tables in each generation.", (10, 60), ge=4, le=1000)
+    trials: int = option(25, "Games for each table in a generation.", (5, 60), ge=1, le=10**6)
+    crossover: float = option(0.7, "Chance that a child has two parents.", (0.0, 1.0), ge=0, le=1)
+    mutation: float = option(0.05, "Chance that a used gene changes.", (0.01, 0.3, "log"), ge=0, le=1)
+    win: float = option(0.0, "Worth of a win in the fitness; a loss is -1.", ge=0, le=1)
+    reflex: bool = option(True, "Take a win, or else a block, without asking the table.")
+
+
+class Genetic(BuiltIn[Settings], StepAgent):
+    """An evolved table of replies."""
+
+    Settings = Settings
+    told = "The legal moves. To take a win or a block, unless reflex=false."
+
+    @classmethod
+    def check(cls, game: Game, options: Mapping[str, Any]) -> Settings:
+        need_small(game, "it needs a gene for every position")
+        return super().check(game, options)
+
+    def begin(self) -> None:
+        size, everywhere = self.settings.population, np.arange(len(self.game.tree.positions))
+        self.genes = np.array([self._any_moves(everywhere) for _ in range(size)], dtype=np.int8)
+        self.used = np.zeros(self.genes.shape, dtype=bool)
+        self.records = np.zeros((size, 2))
+        """Each member's total payoff, and its games."""
+        self.games = np.array(0)
+        self.seats = np.zeros(2, dtype=bool)
+        self._open, self._to_learn = reflexes(self.game, self.settings.reflex)
+
+    def policy(self, observations: Positions, masks: Bools) -> Floats:
+        """The champion's. It stands first in the population."""
+        moves = self.genes[0, self.game.tree.numbers(observations)].astype(np.int64)
+        return play_by(self.game, self.settings.reflex, moves, observations)
+
+    def act(self, observation: Position, mask: Bools) -> int:
+        board, member = self.game.tree.number(observation), self._member()
+        self.seats[self.game.tree.seats[board]] = True
+        if self._to_learn[board]:
+            self.used[member, board] = True
+            return int(self.genes[member, board])
+        moves = np.flatnonzero(self._open[board])
+        return int(moves[int(self.dice.random() * len(moves))])
+
+    def update(
+        self,
+        observation: Position,
+        action: int | None,
+        reward: float,
+        next_observation: Position,
+        next_mask: Bools,
+        done: bool,
+    ) -> None:
+        if done:
+            self.records[self._member()] += reward * (self.settings.win if reward > 0 else 1), 1
+            self.games += 1
+            if self.games % (self.settings.population * self.settings.trials) == 0:
+                self._breed()
+
+    def _member(self) -> int:
+        return int(self.games) // self.settings.trials % self.settings.population
+
+    def _breed(self) -> None:
+        s, dice = self.settings, self.dice
+        # Counting one loss more than there was keeps a lucky newcomer below a proven table.
+        fitness = (self.records[:, 0] - 1) / (self.records[:, 1] + 1)
+        ranking = np.argsort(-fitness, kind="stable")
+        for column in (self.genes, self.used, self.records):
+            column[:] = column[ranking]
+        survivors = s.population // 2
+        for child in range(survivors, s.population):
+            mother, father = dice.integers(survivors, size=(2, 2)).min(axis=1)
+            share = 0.5 if dice.random() < s.crossover else 0
+            self.genes[child] = np.where(
+                dice.random(self.genes.shape[1]) < share, self.genes[father], self.genes[mother]
+            )
+            used = np.flatnonzero(self.used[mother] | self.used[father])
+            changed = used[dice.random(len(used)) < s.mutation]
+            self.genes[child, changed] = self._any_moves(changed)
+            self.used[child], self.records[child] = False, 0
+
+    def _any_moves(self, boards: Ints) -> Ints:
+        return draw_moves(uniform(self.game.tree.masks[boards]), self.dice)
+
+    def table(self) -> Replies:
+        """The champion, reduced to the boards that it needs in the seats that it has played."""
+        seat = "random" if self.seats.all() else "first" if self.seats[0] else "second"
+        return reduced(self.game, self.settings.reflex, seat, self.genes[0].astype(np.int64))
+
+    def figure(self) -> Figure:
+        return self.table().figure(self.game)
+
+    def arrays(self) -> Arrays:
+        names = "genes", "used", "records", "games", "seats"
+        return {name: getattr(self, name) for name in names}
+
+    def restore(self, arrays: Arrays) -> None:
+        super().restore(arrays)
+        chosen = self.genes[:, :, None] == np.arange(self.game.n_actions)
+        if not (chosen & self.game.tree.masks).any(axis=2).all() or self.records[:, 1].min() < 0:
+            raise ValueError("its tables hold illegal moves or negative counts")
+
+    def facts(self) -> dict[str, str]:
+        generations = self.games // (self.settings.population * self.settings.trials)
+        return {
+            "Generations": f"{generations:,}",
+            "Boards that the champion needs": f"{len(self.table().moves)}",
+        }

@@ -1,0 +1,84 @@
+"""A table with one reply for each board, played with or without the win-or-block reflex."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from menace_gym import Game
+from menace_gym.arena import ENDINGS
+from menace_gym.arrays import Bools, Floats, Ints, Positions
+from menace_gym.exact import WORST, get_exam, sweep
+from menace_gym.pictures import gallery
+from menace_gym.players import get_player
+from menace_gym.policies import uniform
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Replies(NamedTuple):
+    """Canonical boards, and the move to make on each."""
+
+    boards: Positions
+    moves: Ints
+
+    def figure(self, game: Game) -> Figure:
+        order = np.argsort(game.turns(self.boards), kind="stable")
+        stars = [{int(move): "★"} for move in self.moves[order]]
+        return gallery(game, self.boards[order], stars, title=f"{len(order)} boards; ★ is the reply")
+
+
+@cache
+def reflexes(game: Game, reflex: bool) -> tuple[Bools, Bools]:
+    """For each of the tree's positions: the moves left open, and whether there is a choice to learn.
+
+    There is none where the reflex wins or blocks, or where only one move is legal.
+    """
+    masks = game.tree.masks
+    open_moves = game.careful(game.tree.positions) if reflex else masks
+    return open_moves, (open_moves == masks).all(axis=1) & (masks.sum(axis=1) > 1)
+
+
+def play_by(game: Game, reflex: bool, moves: Ints, positions: Positions) -> Floats:
+    """The reflex, else each position's move, else (for -1 or an illegal move) any move."""
+    numbers = game.tree.numbers(positions)
+    open_moves, to_learn = (table[numbers] for table in reflexes(game, reflex))
+    chosen = (np.arange(game.n_actions) == moves[:, None]) & game.tree.masks[numbers]
+    decided = (chosen.any(axis=1) & to_learn)[:, None]
+    return uniform(np.where(decided, chosen, open_moves))
+
+
+def reduced(game: Game, reflex: bool, seat: str, genes: Ints) -> Replies:
+    """The boards that a table really needs. `genes` has a move for each of the tree's positions.
+
+    Those are the boards that some opponent can bring about. If the table is unbeatable, any board
+    on which a random move would keep it so is dropped as well, the latest first.
+    """
+    exam = get_exam(get_player(game, "random"), seat, "canonical")
+    arena, numbers = exam.arena, game.tree.numbers(exam.observations)
+    moves = np.where(reflexes(game, reflex)[1][numbers], genes[numbers], -1)
+
+    def chances() -> Floats:
+        return play_by(game, reflex, moves, exam.observations)
+
+    def unbeatable() -> bool:
+        return not sweep(arena, chances())[arena.starts, WORST].any()
+
+    def reachable() -> Bools:
+        reached, played = np.isin(np.arange(len(arena.mine)), arena.starts), chances() > 0
+        for node in range(len(reached) - 1, ENDINGS - 1, -1):
+            if reached[node] and arena.mine[node]:
+                reached[arena.targets[node, arena.actions[0, node, played[arena.shown[0, node]]]]] = True
+            elif reached[node]:
+                reached[arena.targets[node]] = True
+        return np.isin(np.arange(len(moves)), arena.shown[0, reached & arena.mine])
+
+    moves[~reachable()] = -1
+    if unbeatable():
+        for row in np.flatnonzero(moves >= 0)[::-1]:
+            move, moves[row] = moves[row], -1
+            moves[row] = -1 if unbeatable() else move
+    return Replies(exam.observations[moves >= 0], moves[moves >= 0])

@@ -1,0 +1,150 @@
+"""Swift: learn the rules and the opponent's habits from a few games, and plan against them.
+
+It assumes that the players take turns to mark squares, and that a game ends when one of them
+holds some three squares, or the board is full. It does not know which three, what an ending
+pays, or how the opponent plays. All three it works out from the steps of its own games:
+
+- `endings.py` weighs which triples end a game;
+- the reward of each kind of ending is the average of those seen;
+- the opponent is described by how often it takes an ending, how often it blocks one, and, as the
+  games add up, by what it did on each board.
+
+One backward pass over all boards then gives the best move under those beliefs.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from menace_agents.base import Arrays, BuiltIn, StepAgent
+from menace_agents.boards import get_boards
+from menace_agents.endings import Endings
+from menace_agents.settings import option
+from menace_gym import Game, InputError
+from menace_gym.arrays import Bools, Floats, Position, Positions
+from menace_gym.policies import uniform
+
+MINE, THEIRS, FULL = range(3)
+
+
+@dataclass(frozen=True)
+class Settings:
+    prior: float = option(0.15, "Belief that any one triple ends a game.", (0.02, 0.5), gt=0, lt=1)
+    trust: float = option(
+        20.0, "Replies on one board that weigh as much as the habits.", (2.0, 200.0, "log"), gt=0
+    )
+
+
+class Swift(BuiltIn[Settings], StepAgent):
+    """Learns the rules and the opponent's habits, and plans."""
+
+    Settings = Settings
+    told = (
+        "The legal moves. How a mark is placed. That holding some three squares ends a game, but "
+        "not which, nor what it pays. That an opponent may tend to take or block such squares."
+    )
+
+    @classmethod
+    def check(cls, game: Game, options: Mapping[str, Any]) -> Settings:
+        if (game.low, game.high, game.n_actions, len(game.start)) != (-1, 1, 9, 9):
+            raise InputError(f"it plans over nine squares to mark, so it cannot play {game.title}.")
+        return super().check(game, options)
+
+    def begin(self) -> None:
+        self.boards = get_boards(self.game.symmetries.cells.tobytes())
+        self.endings = Endings(self.boards.n_kinds, self.settings.prior)
+        self.paid = np.zeros((3, 2))
+        """For each kind of ending, the total reward and how many there were."""
+        self.replies = np.zeros(self.boards.after.shape)
+        self._values: Floats | None = None
+
+    def policy(self, observations: Positions, masks: Bools) -> Floats:
+        if self._values is None:
+            self._values = self._plan()
+        marked = np.where(np.eye(9, dtype=bool), 1, observations[:, None])
+        values = np.where(masks, self._values[self.boards.number(-marked)], -np.inf)
+        return uniform(masks & (values >= values.max(axis=1, keepdims=True) - 1e-12))
+
+    def update(
+        self,
+        observation: Position,
+        action: int | None,
+        reward: float,
+        next_observation: Position,
+        next_mask: Bools,
+        done: bool,
+    ) -> None:
+        boards = self.boards
+        marked = np.where(np.arange(9) == action, 1, observation)
+        # A board is numbered from the side of the player to move.
+        mid, last = boards.number(-marked), boards.number(next_observation)
+        replied = np.count_nonzero(next_observation) > np.count_nonzero(marked)
+        if replied:
+            self.endings.went_on(boards.held[mid])
+            # The view may have turned the board, so the reply is known up to symmetry.
+            self.replies[mid] += uniform((boards.after[mid] == last)[None])[0]
+        if not done:
+            self.endings.went_on(boards.held[last])
+            return
+        ending, held = (THEIRS, boards.held[last]) if replied else (MINE, boards.held[mid])
+        if next_observation.all():
+            # A full board ends a game anyway, so only an unusual reward points to a triple.
+            if not self.endings.possible(held) or reward == self._payoffs()[FULL]:
+                ending = FULL
+        if ending != FULL:
+            self.endings.ended(held)
+        self.paid[ending] += reward, 1
+        self._values = None
+
+    def _payoffs(self) -> Floats:
+        """Until it has seen both, it guesses that one side's gain is the other's loss."""
+        totals, counts = self.paid.T
+        means = totals / np.maximum(counts, 1)
+        guesses = np.array([-means[THEIRS], -means[MINE], 0])
+        return np.where(counts > 0, means, guesses)
+
+    def _opponent(self, ends: Floats) -> Floats:
+        """The chance of each reply on each board."""
+        free, after = self.boards.free, self.boards.after
+        takes = free & (ends[after] > 0.5)
+        blocks = free & (ends[self.boards.after_other] > 0.5) & ~takes.any(axis=1, keepdims=True)
+        chances, seen = uniform(free), self.replies.sum(axis=1, keepdims=True)
+        for moves in (takes, blocks):
+            could = moves.any(axis=1)
+            by_luck = (seen * uniform(free) * moves).sum()
+            hits, tries = (self.replies * moves).sum(), seen[could].sum()
+            habit = np.clip((hits - by_luck + 0.5) / (tries - by_luck + 1), 0, 1)
+            chances[could] += habit * (uniform(moves[could]) - chances[could])
+        trust = self.settings.trust
+        return np.asarray((trust * chances + self.replies) / (trust + seen))
+
+    def _plan(self) -> Floats:
+        """What each board is worth to it, with the opponent to move."""
+        boards, payoffs = self.boards, self._payoffs()
+        ends = self.endings.chances(boards.held)
+        opponent = self._opponent(ends)
+        own_move, their_move = np.zeros((2, len(ends)))
+        for layer in reversed(boards.layers):
+            free, after = boards.free[layer], boards.after[layer]
+            best = expected = np.full(len(free), payoffs[FULL])
+            if free.any():
+                best = np.where(free, their_move[after], -np.inf).max(axis=1)
+                expected = (opponent[layer] * own_move[after]).sum(axis=1)
+            own_move[layer] = best + ends[layer] * (payoffs[THEIRS] - best)
+            their_move[layer] = expected + ends[layer] * (payoffs[MINE] - expected)
+        return np.asarray(their_move)
+
+    def arrays(self) -> Arrays:
+        return {"paid": self.paid, "replies": self.replies, **self.endings.arrays()}
+
+    def restore(self, arrays: Arrays) -> None:
+        super().restore(arrays)
+        if self.replies.min() < 0:
+            raise ValueError("it holds a negative count")
+
+    def facts(self) -> dict[str, str]:
+        believed = self.endings.chances(1 << np.arange(self.boards.n_kinds)) > 0.5
+        triples = [str(list(t)) for t, kind in self.boards.kinds.items() if believed[kind]]
+        return {"Triples that it believes end a game": " ".join(triples) or "none yet"}
