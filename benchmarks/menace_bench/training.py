@@ -1,0 +1,125 @@
+"""One run, followed block by block, and perhaps only until the agent has learnt enough."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from menace_agents import Learner, catalogue
+from menace_agents.global_dice import seeded
+from menace_agents.recipe import prepare
+from menace_agents.seat import need_steps
+from menace_agents.settings import configure, option
+from menace_bench.duel import duel
+from menace_bench.practice import practise
+from menace_bench.readings import EXACT, Reader
+from menace_bench.rivals import find_rival
+from menace_bench.study import MAX_GAMES, MAX_SEED
+from menace_bench.tally import Counts
+from menace_gym import Game, InputError, get_game
+from menace_gym.errors import one_of, unknown
+from menace_gym.players import OPPONENTS, SEATS, Player, PolicyPlayer
+
+MAX_BLOCKS = 10_000
+RIVAL_SEED = 10**9
+"""Added to the seed for a learning opponent, so that two of a kind throw different dice."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    game: str = option("tictactoe", "tictactoe or quarto.")
+    opponent: str = option("random", "A name, a saved agent, or the spec of a second learner.")
+    seat: str = option("first", "first, second or random.")
+    games: int = option(2000, "Training games.", ge=1, le=MAX_GAMES)
+    seed: int = option(0, "The seed.", ge=0, le=MAX_SEED)
+    block: int | None = option(None, "Games in each row: a tenth of them.", ge=1)
+    until: str | None = option(None, "Stop at the first proof: unbeatable, or regret=0.05.")
+
+
+class Block(NamedTuple):
+    first: int
+    last: int
+    won: int
+    drawn: int
+    lost: int
+
+
+class Training:
+    """Checks its settings when it is made, and trains when it is `run`."""
+
+    def __init__(self, agent: str | type[Any] = "menace", **given: Any) -> None:
+        self.settings = s = configure(Settings, given, "setting")
+        self.game = get_game(s.game)
+        one_of("seat", s.seat, SEATS)
+        self.block = s.block or max(s.games // 10, 1)
+        if s.games > self.block * MAX_BLOCKS:
+            raise InputError(f"block={self.block} would make more than {MAX_BLOCKS:,} rows.")
+        self._proof = _proof(s.until, self.game) if s.until is not None else None
+        recipe = prepare(agent, self.game)
+        with seeded(s.seed):
+            self.learner = Learner(recipe, self.game, s.seed)
+            self.opponent, self.rival = _opponent(s.opponent, self.game, s.seed)
+        for learner in (self.learner, self.rival) if self.rival else ():
+            need_steps(learner)
+        self.blocks: list[Block] = []
+        self.proved_at: int | None = None
+        """The game after which `until` first held."""
+        self.unplayed = 0
+
+    def run(self, watch: Callable[[Block], None] = lambda _: None) -> "Training":
+        s, before = self.settings, (0, 0, 0)
+        read = Reader(self.learner, self.opponent, s.seat, sample=0)
+
+        def pause(counts: Counts) -> bool:
+            nonlocal before
+            played = sum(counts)
+            if self._proof and read(played)[EXACT.index(self._proof[0])] <= self._proof[1]:
+                self.proved_at = played
+            stop = self.proved_at is not None
+            if played and (played % self.block == 0 or played == s.games or stop):
+                since = (now - then for now, then in zip(counts, before, strict=True))
+                self.blocks.append(Block(sum(before) + 1, played, *since))
+                watch(self.blocks[-1])
+                before = counts
+            return stop
+
+        stops = chain(range(0, s.games, 1 if self._proof else self.block), [s.games])
+        with seeded(s.seed + 1):
+            if self.rival:
+                duel(self.learner, self.rival, s.seat, s.games, stops, pause)
+            else:
+                self.unplayed = practise(self.learner, self.opponent, s.seat, s.games, stops, pause)
+        return self
+
+
+def train(agent: str | type[Any] = "menace", **settings: Any) -> Training:
+    """Train one agent. The keywords are the flags of `menace-gym train`.
+
+    >>> train("q", games=10_000, until="regret=0.05").proved_at < 10_000
+    True
+    """
+    return Training(agent, **settings).run()
+
+
+def _proof(until: str, game: Game) -> tuple[str, float]:
+    """The reading that must fall, and how low."""
+    regret = re.fullmatch(r"\s*regret\s*=\s*(\d*\.?\d+(e-\d+)?)\s*", until)
+    if not regret and until != "unbeatable":
+        raise InputError(f"until is 'unbeatable', or a regret such as 'regret=0.05', not {until!r}.")
+    if not game.small:
+        raise InputError(f"until needs an exact proof, and {game.title} is too large for one.")
+    return ("greedy_regret", float(regret[1]) + 1e-12) if regret else ("worst_loss", 0.0)
+
+
+def _opponent(text: str, game: Game, seed: int) -> tuple[Player, Learner | None]:
+    """The opponent, and the learner behind it if it learns too."""
+    name = text.partition(",")[0].strip()
+    if text in OPPONENTS or (name not in catalogue.BUILT_IN and Path(text).expanduser().is_file()):
+        return find_rival(text, game).player(game), None
+    if ":" not in name and name not in catalogue.names():
+        error = unknown("opponent", text, [*OPPONENTS, *catalogue.names()])
+        raise InputError(f"{error} Or give a saved agent's file.")
+    rival = Learner(prepare(text, game), game, seed + RIVAL_SEED)
+    return PolicyPlayer(game, rival.policy), rival

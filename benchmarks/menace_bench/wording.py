@@ -1,0 +1,124 @@
+"""Results in words, for the report and the terminal alike."""
+
+from math import isfinite, isnan
+from typing import Any
+
+from menace_bench.readings import score_interval
+from menace_bench.results import Results
+
+
+def count(number: float) -> str:
+    return f"{number:,.0f}" if number == round(number) or number >= 100 else f"{number:,.1f}"
+
+
+def games(number: float) -> str:
+    return f"{count(number)} game{'' if number == 1 else 's'}"
+
+
+def share(number: float) -> str:
+    """A percentage that is 0% or 100% only if it is exactly that.
+
+    >>> share(0.9991), share(0.25), share(0.004)
+    ('99.9%', '25%', '0.4%')
+    """
+    if isnan(number):
+        return "–"
+    if 0 < number < 0.0005 or 0.9995 <= number < 1:
+        return "<0.1%" if number < 0.5 else ">99.9%"
+    return f"{number:.1%}" if 0 < min(number, 1 - number) < 0.05 else f"{number:.0%}"
+
+
+def seconds(number: float) -> str:
+    return f"{number * 1000:.2g} ms" if number < 0.095 else f"{number:,.1f} s"
+
+
+def within(number: float, limit: int) -> str:
+    """A median that may not have been reached."""
+    return count(number) if isfinite(number) else f"not within {games(limit)}"
+
+
+def interval(results: Results, row: Any) -> str:
+    _, low, high = results.estimate(row.agent, row.opponent)
+    if isnan(low):
+        return "one seed"
+    if not isfinite(low):
+        return f"over {count(row.games)}"
+    return f"{count(low)} to {count(high) if isfinite(high) else f'over {count(row.games)}'}"
+
+
+def sampled_score(results: Results, row: Any) -> str:
+    """The final score over all the seeds' last readings, with its sampling interval."""
+    sampled = row.seeds * results.record.settings["sample"]
+    shares = row.final_win, row.final_draw, row.final_loss
+    low, high = score_interval(*(round(part * sampled) for part in shares))
+    return f"{row.final_win - row.final_loss:+.2f} ({low:+.2f} to {high:+.2f})"
+
+
+def goal(results: Results, opponent: str) -> str:
+    """What counts as learnt, as a phrase that can follow "to"."""
+    target = next(rival.target for rival in results.record.opponents if rival.label == opponent)
+    if results.game.small:
+        return f"come within {target:g} of the best possible score"
+    return f"reach a sampled score of {target:g}"
+
+
+def listing(names: list[str]) -> str:
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
+
+
+def rows(results: Results, opponent: str) -> list[Any]:
+    """The ranking against one opponent."""
+    return list(results.summary[results.summary["opponent"] == opponent].itertuples())
+
+
+def answer(results: Results, opponent: str) -> str:
+    """Who learnt fastest. No winner is named unless its interval is clear of all the others."""
+    ranking, against = rows(results, opponent), f"Against {opponent}"
+    if not ranking:
+        return f"{against}, no run finished."
+    first, aim = ranking[0], goal(results, opponent)
+    if isnan(first.games_to_target):
+        longest = games(max(row.games for row in ranking))
+        who = "no agent managed" if ranking[1:] else f"{first.agent} did not manage"
+        return f"{against}, {who} to {aim} in most of its runs, within {longest}."
+
+    needed = f"{games(first.games_to_target)} to {aim}"
+    high = results.estimate(first.agent, opponent).high
+    close = [
+        row.agent
+        for row in ranking[1:]
+        # An interval that starts past the end of a run is known only to start past that end.
+        if not high < min(results.estimate(row.agent, opponent).low, row.games + 1)
+    ]
+    if not ranking[1:]:
+        return f"{against}, {first.agent} needed {needed}."
+    if min(row.seeds for row in ranking) < 2:
+        lead = f"one seed is too few to name a winner. {first.agent} needed {needed}"
+    elif close:
+        lead = (
+            f"there is no clear winner: the intervals of {listing([first.agent, *close])} "
+            f"overlap. {first.agent} needed {needed}"
+        )
+    else:
+        lead = f"{first.agent} learnt fastest: it needed {needed}"
+    arrived = [f"{r.agent} {count(r.games_to_target)}" for r in ranking[1:] if r.games_to_target >= 0]
+    text = f"{against}, {lead}." + (f" Then came {listing(arrived)}." if arrived else "")
+    for limit in sorted({row.games for row in ranking}):
+        if late := [r.agent for r in ranking if isnan(r.games_to_target) and r.games == limit]:
+            text += f" For {listing(late)} it was not within {games(limit)}."
+    return text
+
+
+def warnings(results: Results) -> list[str]:
+    """What went wrong, or not as asked."""
+    found = [
+        f"{failure.agent} failed against {failure.opponent} "
+        f"({len(failure.seeds)} of its runs, from seed {failure.seeds[0]}): {failure.cause}"
+        for failure in results.record.failures
+    ]
+    short = results.runs[results.runs["unplayed"] > 0].groupby("agent")["unplayed"].max()
+    return found + [
+        f"{agent} returned from learn with up to {games(unplayed)} unplayed. Those were played "
+        "by its last policy, with no learning."
+        for agent, unplayed in short.items()
+    ]
