@@ -1,0 +1,1 @@
+"""What a person touches: the command line, the play page and the printable kit."""

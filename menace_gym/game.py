@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -91,6 +91,8 @@ class Game(ABC):
 
     def canonical(self, positions: Positions, masks: Bools, distinct_moves: bool = True) -> Shown:
         """One representative for all symmetric positions, finished ones included."""
+        if len(positions) == 1 and positions.dtype == np.int8 and masks.dtype == bool:
+            return _canonical_once(self, positions.tobytes(), masks.tobytes(), distinct_moves)
         return canonical_by_trial(self.symmetries, positions, masks, distinct_moves)
 
     def solve(self, position: Position, progress: Progress | None = None) -> Floats:
@@ -106,9 +108,13 @@ class Game(ABC):
         """A fixed set of solved positions on which to count blunders."""
         return None
 
+    def action_label(self, action: int) -> tuple[str, int]:
+        """What an action chooses, and the number by which a person knows it."""
+        return "square", action
+
     def action_name(self, action: int) -> str:
         """An action in words."""
-        return f"square {action}"
+        return "{} {}".format(*self.action_label(action))
 
     # What follows from the above.
 
@@ -188,3 +194,13 @@ class Game(ABC):
 
     def __repr__(self) -> str:
         return f"<game {self.name}>"
+
+
+@lru_cache(maxsize=2**15)
+def _canonical_once(game: Game, position: bytes, mask: bytes, distinct_moves: bool) -> Shown:
+    """Step-by-step play asks about the same few positions again and again."""
+    positions, masks = np.frombuffer(position, np.int8)[None], np.frombuffer(mask, bool)[None]
+    shown = canonical_by_trial(game.symmetries, positions, masks, distinct_moves)
+    for part in shown:
+        part.flags.writeable = False
+    return shown

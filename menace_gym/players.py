@@ -17,6 +17,7 @@ from menace_gym.rules import for_one
 
 OPPONENTS = ("random", "careful", "perfect")
 SEATS = {"first": (0,), "second": (1,), "random": (0, 1)}
+OTHER_SEAT = {"first": "second", "second": "first", "random": "random"}
 
 _pick = compiled(pick)
 

@@ -56,6 +56,9 @@ class StepAgent(ABC):
     ) -> None:
         """Learn from one step. A resignation is a last step with no action and a reward of -1."""
 
+    def abandon(self) -> None:  # noqa: B027
+        """A person has left the game unfinished: forget its steps, if any were being kept."""
+
     def act(self, observation: Position, mask: Bools) -> int | None:
         """A move drawn from the policy, or None to resign."""
         move = int(draw_moves(ask(self.policy, observation[None], mask[None]), self.dice)[0])

@@ -103,6 +103,9 @@ class Hebbian(BuiltIn[Settings], StepAgent):
                 self.memorise(turn)
             self._seen = []
 
+    def abandon(self) -> None:
+        self._seen = []
+
     def _watch(self, observation: Position, gift: int, following: Position) -> None:
         before = np.r_[observation[:HAND], np.int8(gift)]
         changed = following[:HAND] != before[:HAND]
@@ -142,7 +145,9 @@ class Hebbian(BuiltIn[Settings], StepAgent):
         figure.colorbar(image, label="Sum before the sigmoid")
         for square, rank in enumerate(ranks):
             ink = "black" if sums[square] > (sums.min() + sums.max()) / 2 else "white"
-            axes.text(square % 4, square // 4, str(rank), color=ink, size=16, ha="center", va="center")
+            axes.text(
+                square % 4, square // 4, str(rank), color=ink, size=16, ha="center", va="center"
+            )
         axes.set(title="Priority board: 1 is its first choice", xticks=[], yticks=[])
         return figure
 

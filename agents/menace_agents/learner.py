@@ -21,6 +21,8 @@ class Learner:
             raise InputError(f"A seed is a whole number from 0 up, not {seed!r}.")
         self.recipe, self.game, self.seed = recipe, game, int(seed)
         self.name, self.view = recipe.name, recipe.view
+        self.seat = "first"
+        """The seat in which it last trained."""
         spaces = game.observation_space(), game.action_space()
         self.agent = recipe.kind(*spaces, seed=self.seed, **recipe.options)
 
@@ -32,6 +34,7 @@ class Learner:
             raise InputError(f"games is a whole number from 0 up, not {games!r}.")
         if not env.get_wrapper_attr("seeded"):
             env.unwrapped.np_random = env_dice(self.seed)
+        self.seat = env.unwrapped.seat  # type: ignore[attr-defined]
         self.agent.learn(views.wrap(env, self.view), int(games))
 
     def policy(self, observations: Positions, masks: Bools) -> Floats:

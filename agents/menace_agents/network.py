@@ -69,7 +69,9 @@ class Network:
         if kind is not sb3.A2C:  # The same Adam as SB3's default, in one call for all weights.
             design["optimizer_kwargs"] = {"fused": True, "eps": 1e-8 if self._by_value else 1e-5}
         if mask:
-            masked: Any = (MaskedDQN, MaskedDQNPolicy) if self._by_value else (kind, MaskedActorCritic)
+            masked: Any = (
+                (MaskedDQN, MaskedDQNPolicy) if self._by_value else (kind, MaskedActorCritic)
+            )
             kind, policy = masked
             design["features_extractor_class"] = SetMaskAside
             design["features_extractor_kwargs"] = {"n_actions": game.n_actions}

@@ -85,6 +85,9 @@ class NTuple(BuiltIn[Settings], StepAgent):
             target = value + trace * (target - value) if forgone is None else tanh(forgone)
         self._turns = {}
 
+    def abandon(self) -> None:
+        self._turns = {}
+
     def arrays(self) -> Arrays:
         return {"weights": self.weights}
 

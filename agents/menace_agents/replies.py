@@ -28,7 +28,9 @@ class Replies(NamedTuple):
     def figure(self, game: Game) -> Figure:
         order = np.argsort(game.turns(self.boards), kind="stable")
         stars = [{int(move): "★"} for move in self.moves[order]]
-        return gallery(game, self.boards[order], stars, title=f"{len(order)} boards; ★ is the reply")
+        return gallery(
+            game, self.boards[order], stars, title=f"{len(order)} boards; ★ is the reply"
+        )
 
 
 @cache
@@ -71,7 +73,9 @@ def reduced(game: Game, reflex: bool, seat: str, genes: Ints) -> Replies:
         reached, played = np.isin(np.arange(len(arena.mine)), arena.starts), chances() > 0
         for node in range(len(reached) - 1, ENDINGS - 1, -1):
             if reached[node] and arena.mine[node]:
-                reached[arena.targets[node, arena.actions[0, node, played[arena.shown[0, node]]]]] = True
+                reached[
+                    arena.targets[node, arena.actions[0, node, played[arena.shown[0, node]]]]
+                ] = True
             elif reached[node]:
                 reached[arena.targets[node]] = True
         return np.isin(np.arange(len(moves)), arena.shown[0, reached & arena.mine])

@@ -15,8 +15,9 @@ from menace_agents.learner import Learner
 from menace_agents.recipe import Recipe, prepare
 from menace_agents.snapshot import Snapshot
 from menace_gym import Game, InputError, get_game
-from menace_gym.errors import MissingExtraError
+from menace_gym.errors import MissingExtraError, one_of
 from menace_gym.files import read_bytes, replacing
+from menace_gym.players import SEATS
 
 FORMAT, VERSION = "menace-gym agent", 1
 HEADER = "agent.json"
@@ -50,7 +51,7 @@ def pack(agent: Learner) -> bytes:
     else:
         name, options, arrays = "snapshot", {}, Snapshot.take(agent)
     header = {"format": FORMAT, "version": VERSION, "agent": name, "game": agent.game.name}
-    header |= {"view": agent.view, "seed": agent.seed, "options": options}
+    header |= {"view": agent.view, "seat": agent.seat, "seed": agent.seed, "options": options}
     content = BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as file:
         file.writestr(HEADER, json.dumps(header, indent=2))
@@ -100,4 +101,6 @@ def _fresh(header: dict[str, Any], seed: int | None) -> Learner:
         raise InputError("it refers to another file")
     spec = kind if name == "snapshot" else name
     recipe = replace(prepare(spec, game, header["options"] | {"view": header["view"]}), name=name)
-    return Learner(recipe, game, header["seed"] if seed is None else seed)
+    learner = Learner(recipe, game, header["seed"] if seed is None else seed)
+    learner.seat = one_of("seat", header["seat"], SEATS)
+    return learner

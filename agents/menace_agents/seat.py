@@ -29,12 +29,14 @@ class Seat:
         need_steps(learner)
         self.learner, self._dice = learner, dice
         self._symmetry: int | None = None
-        self._pending: tuple[Position, int] | None = None
+        self._pending: tuple[Position, int | None] | None = None
+        self.shown: Shown | None = None
+        """How the agent saw the position of its latest move."""
 
     def move(self, position: Position) -> int | None:
         """Its move, or None if it resigns."""
-        shown = self._show(position, over=False)
-        observation, mask = shown.positions[0], shown.masks[0]
+        self.shown = shown = self._show(position, over=False)
+        observation, mask = shown.positions[0].copy(), shown.masks[0].copy()
         if self._pending:
             self.learner.agent.update(*self._pending, 0.0, observation, mask, False)
         action = self.learner.agent.act(observation, mask)
@@ -45,7 +47,13 @@ class Seat:
         """The game has ended on this position, which is from the learner's side."""
         if self._pending:
             shown = self._show(position, over=True)
-            self.learner.agent.update(*self._pending, reward, shown.positions[0], shown.masks[0], True)
+            self.learner.agent.update(
+                *self._pending, reward, shown.positions[0], shown.masks[0], True
+            )
+        self._pending = self._symmetry = None
+
+    def abandon(self) -> None:
+        self.learner.agent.abandon()
         self._pending = self._symmetry = None
 
     def _show(self, position: Position, over: bool) -> Shown:

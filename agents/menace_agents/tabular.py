@@ -93,6 +93,9 @@ class TabularAgent(BuiltIn[S], StepAgent):
             type(self).reinforce(self.table.rows, self.trail, self.steps, self.constants)
             self.games, self.steps = self.games + 1, 0
 
+    def abandon(self) -> None:
+        self.steps = 0
+
     def in_arena(self, arena: Arena, dice: Generator) -> Callable[[int], Ints]:
         """A function that learns from so many games, and counts those won, drawn and lost."""
         play = _compiled_loop(type(self).weigh, type(self).reinforce)

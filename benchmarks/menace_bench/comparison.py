@@ -58,7 +58,9 @@ def carry_out(plan: Plan, watcher: Watcher, keep: bool = False) -> Results:
     with ExitStack() as stack:
         if out:
             folder.refuse_foreign(out)
-        client = stack.enter_context(cluster.connected(study.scheduler)) if study.scheduler else None
+        client = (
+            stack.enter_context(cluster.connected(study.scheduler)) if study.scheduler else None
+        )
         out = out or (folder.fresh_folder() if keep else None)
         runs: dict[Key, Run] = {}
         if out:

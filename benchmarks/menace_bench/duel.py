@@ -7,7 +7,7 @@ from menace_agents.learner import env_dice
 from menace_agents.seat import Seat
 from menace_bench.tally import Pause, Tally
 from menace_gym.match import Match
-from menace_gym.players import SEATS
+from menace_gym.players import OTHER_SEAT, SEATS
 
 
 def duel(
@@ -15,6 +15,7 @@ def duel(
 ) -> None:
     """Like `practise`. The seat and the counts are those of `learner`."""
     dice, tally = env_dice(learner.seed), Tally(games, stops, pause)
+    learner.seat, rival.seat = seat, OTHER_SEAT[seat]
     pair = [Seat(learner, dice), Seat(rival, dice)]
     tally.pause_if_due()
     while tally.due is not None:

@@ -119,14 +119,18 @@ def outcomes(results: Results) -> Figure:
                 continue
             axes = figure.add_subplot(grid[r * bands + a // across, a % across])
             for ending, colour in ENDINGS.items():
-                _line(axes, curves, curves[ending], {"color": FAINT if ending == "draw" else colour})
+                _line(
+                    axes, curves, curves[ending], {"color": FAINT if ending == "draw" else colour}
+                )
             games_axis(axes, agent.games, "")
             axes.set_xticks(axes.get_xticks()[2::2] if agent.games >= 1000 else axes.get_xticks())
             axes.set_title(short(agent.label, 96 // across), size=11)
             axes.set(ylim=(-0.02, 1.02), yticks=[0, 0.5, 1], yticklabels=[])
             axes.tick_params(labelsize=10)
             if a % across == 0:
-                axes.set(ylabel=f"against {short(rival.label, 14)}", yticklabels=["0", "50%", "100%"])
+                axes.set(
+                    ylabel=f"against {short(rival.label, 14)}", yticklabels=["0", "50%", "100%"]
+                )
     keys = [Patch(color=FAINT if e == "draw" else c, label=e) for e, c in ENDINGS.items()]
     figure.legend(handles=keys, loc="outside upper center", ncols=3)
     figure.supxlabel("Training games", size=12)
@@ -164,7 +168,11 @@ def _curves(results: Results, measure: Measure, band: bool = True) -> tuple[Figu
 
 
 def _line(
-    axes: Axes, curves: pd.DataFrame, values: "pd.Series[float]", look: dict[str, Any], band: bool = True
+    axes: Axes,
+    curves: pd.DataFrame,
+    values: "pd.Series[float]",
+    look: dict[str, Any],
+    band: bool = True,
 ) -> None:
     """The median over seeds, in a band of the middle half; or without `band`, the mean."""
     grouped = values.groupby(curves["games"])

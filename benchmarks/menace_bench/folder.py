@@ -18,7 +18,7 @@ from menace_gym.files import check_writable, replacing
 
 RECORD, JOURNAL, REPORT = "run.json", "journal.sqlite", "report.html"
 OURS = (JOURNAL, REPORT, "curves.csv", "runs.csv", "summary.csv", "pairs.csv", "figures")
-NAMES = ("agent", "opponent", "rival")
+NAMES = ("agent", "opponent", "rival", "cause")
 FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 
@@ -80,7 +80,9 @@ def check_same_study(folder: Path, new: Record, done: Collection[Key]) -> None:
         )
 
 
-def _differences(old: Record, new: Record, done: Collection[Key], everything: bool) -> Iterator[str]:
+def _differences(
+    old: Record, new: Record, done: Collection[Key], everything: bool
+) -> Iterator[str]:
     for key in SHAPING:
         if old.settings[key] != new.settings[key]:
             yield f"it has {key}={old.settings[key]}, not {new.settings[key]}"

@@ -61,7 +61,10 @@ class Lane:
                 raise RuntimeError("The lane is closed.")
             # Ctrl-C reaches every process of a terminal, and is the parent's to deal with.
             self._pool = self._pool or ProcessPoolExecutor(
-                1, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), env=ONE_THREAD
+                1,
+                initializer=signal.signal,
+                initargs=(signal.SIGINT, signal.SIG_IGN),
+                env=ONE_THREAD,
             )
             future = self._pool.submit(function, task, os.getpid())
         outcomes: Outcomes = future.result(timeout)

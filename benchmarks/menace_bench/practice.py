@@ -29,7 +29,7 @@ def practise(
     Returns how many games the agent left unplayed by returning early. Those are played for it,
     by the policy that it ended with.
     """
-    tally = Tally(games, stops, pause)
+    tally, learner.seat = Tally(games, stops, pause), seat
     if is_compiled(learner.recipe, learner.game) and opponent.fixed:
         arena = get_arena(opponent, seat, learner.view)
         play = learner.agent.in_arena(arena, env_dice(learner.seed))

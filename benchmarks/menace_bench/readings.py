@@ -76,7 +76,9 @@ class Reader:
 
         shares, bounds = [], []
         for policy in (watched, greedy(learner.policy)):
-            counts = play_out(PolicyPlayer(game, policy), self.opponent, self.seat, self.sample, dice)
+            counts = play_out(
+                PolicyPlayer(game, policy), self.opponent, self.seat, self.sample, dice
+            )
             shares += [*(counts / self.sample), nan]
             bounds += score_interval(*counts.tolist())
         blunders = [nan, nan]

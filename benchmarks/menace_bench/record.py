@@ -80,7 +80,13 @@ def read_record(path: Path) -> Record:
         record = TypeAdapter(Record).validate_python(content)
         for key in SHAPING:
             record.settings[key]
-    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, ValidationError) as error:
+    except (
+        json.JSONDecodeError,
+        UnicodeDecodeError,
+        KeyError,
+        TypeError,
+        ValidationError,
+    ) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
         raise InputError(f"{path} is damaged, or not from menace-gym: {cause}.") from None
     return record
@@ -92,7 +98,9 @@ def record_of(plan: Plan) -> Record:
     opponents = [
         OpponentRecord(
             *(rival.label, rival.checksum(), plan.target(rival)),
-            get_exam(rival.player(game), study.seat, "canonical").best_score if game.small else None,
+            get_exam(rival.player(game), study.seat, "canonical").best_score
+            if game.small
+            else None,
         )
         for rival in plan.rivals
     ]
@@ -135,7 +143,10 @@ def _how_to_repeat(plan: Plan) -> tuple[str, str | None]:
         return shlex.join(["menace-gym", "compare", *words]), None
 
     def lines(table: dict[str, Any]) -> list[str]:
-        return [f"{key} = {json.dumps(value, ensure_ascii=False, default=_plain)}" for key, value in table.items()]
+        return [
+            f"{key} = {json.dumps(value, ensure_ascii=False, default=_plain)}"
+            for key, value in table.items()
+        ]
 
     text = lines(settings | {"opponents": study.opponents})
     for entrant, entry in zip(plan.entrants, entries, strict=True):

@@ -107,7 +107,9 @@ def _proof(until: str, game: Game) -> tuple[str, float]:
     """The reading that must fall, and how low."""
     regret = re.fullmatch(r"\s*regret\s*=\s*(\d*\.?\d+(e-\d+)?)\s*", until)
     if not regret and until != "unbeatable":
-        raise InputError(f"until is 'unbeatable', or a regret such as 'regret=0.05', not {until!r}.")
+        raise InputError(
+            f"until is 'unbeatable', or a regret such as 'regret=0.05', not {until!r}."
+        )
     if not game.small:
         raise InputError(f"until needs an exact proof, and {game.title} is too large for one.")
     return ("greedy_regret", float(regret[1]) + 1e-12) if regret else ("worst_loss", 0.0)

@@ -19,7 +19,7 @@ from menace_gym import InputError
 FIRST_SEED = 3_000_000_000
 """Above `MAX_SEED + MAX_SEEDS`, and below the 2**32 that numpy's global generator takes."""
 MAX_TRIALS = 10_000
-SEEDS, FINALISTS = 3, 3
+TRIALS, SEEDS, FINALISTS = 30, 3, 3
 
 
 class Trial(NamedTuple):
@@ -42,7 +42,10 @@ class Tuned:
 
 
 def tune(
-    agent: str, trials: int = 30, watch: Callable[[Trial], None] = lambda _: None, **settings: Any
+    agent: str,
+    trials: int = TRIALS,
+    watch: Callable[[Trial], None] = lambda _: None,
+    **settings: Any,
 ) -> Tuned:
     """Search the options that have a range and are not fixed in the spec.
 
@@ -55,7 +58,9 @@ def tune(
     plan = make_plan(agents=[agent], **settings)
     recipe, study = plan.entrants[0].recipe, plan.study
     name, fixed = split(agent)
-    ranges = {key: o.tune for key, o in options_of(recipe.kind).items() if o.tune and key not in fixed}
+    ranges = {
+        key: o.tune for key, o in options_of(recipe.kind).items() if o.tune and key not in fixed
+    }
     if not ranges:
         raise InputError(
             f"{agent} has no options left to tune. A plug-in declares its ranges in the class: "
@@ -118,7 +123,9 @@ def _suggest(trial: Any, key: str, span: Range) -> str:
         low, high, log = span[0], span[1], "log" in span[2:]
         if isinstance(low, int) and isinstance(high, int):
             return str(trial.suggest_int(key, low, high, log=log))
-        return repr(min(max(float(f"{trial.suggest_float(key, low, high, log=log):.2g}"), low), high))
+        return repr(
+            min(max(float(f"{trial.suggest_float(key, low, high, log=log):.2g}"), low), high)
+        )
     except (IndexError, TypeError, ValueError) as error:
         raise InputError(
             f'The range of {key} is (low, high), (low, high, "log") or a list, not {span!r}.'

@@ -66,9 +66,13 @@ def listing(names: list[str]) -> str:
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
+def all_rows(results: Results) -> list[Any]:
+    return list(results.summary.itertuples())
+
+
 def rows(results: Results, opponent: str) -> list[Any]:
     """The ranking against one opponent."""
-    return list(results.summary[results.summary["opponent"] == opponent].itertuples())
+    return [row for row in all_rows(results) if row.opponent == opponent]
 
 
 def answer(results: Results, opponent: str) -> str:
@@ -101,7 +105,9 @@ def answer(results: Results, opponent: str) -> str:
         )
     else:
         lead = f"{first.agent} learnt fastest: it needed {needed}"
-    arrived = [f"{r.agent} {count(r.games_to_target)}" for r in ranking[1:] if r.games_to_target >= 0]
+    arrived = [
+        f"{r.agent} {count(r.games_to_target)}" for r in ranking[1:] if r.games_to_target >= 0
+    ]
     text = f"{against}, {lead}." + (f" Then came {listing(arrived)}." if arrived else "")
     for limit in sorted({row.games for row in ranking}):
         if late := [r.agent for r in ranking if isnan(r.games_to_target) and r.games == limit]:

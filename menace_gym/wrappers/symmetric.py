@@ -1,7 +1,6 @@
 """Wrappers that show the position through a symmetry, and translate the moves back."""
 
 from abc import ABC, abstractmethod
-from functools import lru_cache
 from typing import Any, SupportsFloat
 
 import gymnasium
@@ -10,7 +9,6 @@ from gymnasium.utils import RecordConstructorArgs
 
 from menace_gym.arrays import Bools, Positions
 from menace_gym.env import Env, Info, checked_action
-from menace_gym.game import Game
 from menace_gym.symmetry import Shown
 from menace_gym.wrappers.encoded import encoding_of
 
@@ -73,15 +71,7 @@ class CanonicalSymmetry(_Turned, RecordConstructorArgs):
         if self._thinned_inside and masks.any():
             # Two wrappers may keep different members of a set, which would leave none.
             masks = self.game.legal(positions)
-        if self.game.small:
-            return _remembered(self.game, positions.tobytes(), masks.tobytes(), self.distinct_moves)
         return self.game.canonical(positions, masks, self.distinct_moves)
-
-
-@lru_cache(maxsize=2**15)
-def _remembered(game: Game, position: bytes, mask: bytes, distinct_moves: bool) -> Shown:
-    positions, masks = np.frombuffer(position, np.int8)[None], np.frombuffer(mask, bool)[None]
-    return game.canonical(positions.copy(), masks.copy(), distinct_moves)
 
 
 class RandomSymmetry(_Turned, RecordConstructorArgs):

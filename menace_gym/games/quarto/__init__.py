@@ -1,14 +1,14 @@
 """Quarto: too large to list, so it brings its own canonical form and its own solver."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from types import MappingProxyType
 
 import numpy as np
 
-from menace_gym.arrays import Bools, Ints, Position, Positions
-from menace_gym.game import Game
-from menace_gym.games.quarto import drawing, notation, symmetry
-from menace_gym.games.quarto.rules import LINES, NONE, RULES, TRAITS
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
+from menace_gym.game import Game, Progress, Puzzles
+from menace_gym.games.quarto import drawing, notation, solver, stored, symmetry
+from menace_gym.games.quarto.rules import GIVE, LINES, NONE, RULES, TRAITS
 from menace_gym.symmetry import Shown, Symmetries
 
 
@@ -54,3 +54,21 @@ class Quarto(Game):
 
     def canonical(self, positions: Positions, masks: Bools, distinct_moves: bool = True) -> Shown:
         return symmetry.canonical(positions, masks, distinct_moves)
+
+    def solve(self, position: Position, progress: Progress | None = None) -> Floats:
+        return solver.solve(position, progress)
+
+    def perfect_move(self, position: Position, dice: np.random.Generator) -> int:
+        return solver.perfect_move(position, dice)
+
+    def puzzles(self) -> Puzzles:
+        return _puzzles()
+
+    def action_label(self, action: int) -> tuple[str, int]:
+        return ("piece", action - GIVE) if action > GIVE else ("square", action)
+
+
+@cache
+def _puzzles() -> Puzzles:
+    """`benchmarks/quarto_puzzles.py` writes them."""
+    return Puzzles(**stored.load("puzzles"))

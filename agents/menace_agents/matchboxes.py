@@ -1,0 +1,86 @@
+"""A tic-tac-toe MENACE as the real thing: numbered boxes that hold coloured beads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from menace_agents.learner import Learner
+from menace_agents.menace import Menace
+from menace_gym import InputError, get_game, views
+from menace_gym.arrays import Bools, Floats, Position
+from menace_gym.errors import one_of
+from menace_gym.pictures import gallery
+from menace_gym.players import SEATS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+COLOURS = {
+    **{"white": "#ffffff", "lilac": "#c9a7e8", "silver": "#b9bfc7"},
+    **{"black": "#23262b", "gold": "#e8c62a", "green": "#2e9e57"},
+    **{"amber": "#f08c1a", "red": "#d42a2a", "pink": "#f7a8c4"},
+}
+"""Michie's colour for each square, row by row."""
+PLACES = ("corner", "edge", "corner", "edge", "centre", "edge", "corner", "edge", "corner")
+
+
+class Box(NamedTuple):
+    number: int
+    """Counted from 1, in the order of the moves."""
+    move: int
+    """Which of the machine's own moves it is for, from 1."""
+    board: Position
+    colours: Bools
+    """The squares that have a colour in this box: one of each set of equivalent moves."""
+    beads: Floats
+    opened: int
+    """How many times."""
+
+    def _repr_png_(self) -> bytes:
+        picture: bytes = draw_boxes([self])._repr_png_()  # type: ignore[attr-defined]
+        return picture
+
+
+def has_boxes(learner: Learner) -> bool:
+    return isinstance(learner.agent, Menace) and learner.game.n_actions == len(COLOURS)
+
+
+def boxes(learner: Learner, seat: str | None = None) -> list[Box]:
+    """The boxes for a seat, by default the one that it trained in. A forced move needs none.
+
+    >>> from menace_agents import make
+    >>> len(boxes(make("menace"))), len(boxes(make("menace"), "second"))
+    (304, 289)
+    """
+    if not has_boxes(learner):
+        raise InputError(f"Only a tic-tac-toe menace has matchboxes, and this is {learner!r}.")
+    game, tree, table = learner.game, learner.game.tree, learner.agent.table
+    own = np.isin(tree.seats, SEATS[one_of("seat", seat or learner.seat, SEATS)])
+    own &= tree.masks.sum(axis=1) > 1
+    shown = views.show(game, learner.view, tree.positions[own], tree.masks[own])
+    boards, first = np.unique(shown.positions, axis=0, return_index=True)
+    order = np.argsort(game.turns(boards[::-1]), kind="stable")
+    boards, masks = boards[::-1][order], shown.masks[first][::-1][order]
+    rows = table.find(boards)
+    opened = np.where(rows >= 0, table.rows.visits[rows], 0).tolist()
+    moves = (game.turns(boards) // 2 + 1).tolist()
+    contents = zip(moves, boards, masks, table.values(boards, masks), opened, strict=True)
+    return [Box(number, *content) for number, content in enumerate(contents, start=1)]
+
+
+def bead_count(beads: float) -> str:
+    """Beads are whole, unless credit fades or a reward is a fraction."""
+    return f"{beads:,.0f}" if beads == round(beads) or beads >= 100 else f"{beads:.1f}"
+
+
+def draw_boxes(chosen: Sequence[Box], title: str = "", columns: int = 6) -> Figure:
+    """Each box's board, with the number of beads written on the square that they stand for."""
+    counts = [
+        {int(square): bead_count(box.beads[square]) for square in np.flatnonzero(box.colours)}
+        for box in chosen
+    ]
+    boards, captions = np.array([box.board for box in chosen]), [f"box {b.number}" for b in chosen]
+    return gallery(get_game("tictactoe"), boards, counts, captions, title, columns)

@@ -1,0 +1,240 @@
+"""The `menace-gym` command: its flags, and nothing else.
+
+Each command imports its work only when it runs, so that `--help` is immediate.
+"""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+app = Typer(
+    help="How fast does each learner learn? MENACE and modern RL on tic-tac-toe and Quarto.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+SPEC = "NAME[,key=value...], or FILE.py:Class. See: menace-gym agents"
+Game = Annotated[str | None, Option(help="tictactoe (the default) or quarto.")]
+Seat = Annotated[str | None, Option(help="first (the default), second or random.")]
+Opponents = Annotated[
+    list[str] | None,
+    Option("--opponent", help="random, careful, perfect or a saved agent. Repeat it for more."),
+]
+Games = Annotated[int | None, Option(help="Training games in each run (3000).")]
+Seed = Annotated[int | None, Option(help="The seed (0).")]
+Target = Annotated[
+    float | None, Option(help="The greedy regret that counts as learnt (0.05); in Quarto, a score.")
+]
+Jobs = Annotated[int | None, Option(help="Worker processes (all cores).")]
+Timeout = Annotated[float | None, Option(help="End any run that takes more seconds than this.")]
+Save = Annotated[Path | None, Option(help="Save the agent in this file.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were typed. Defaults live with the settings that they belong to."""
+    return {key: value for key, value in flags.items() if value is not None and value != []}
+
+
+@app.command()
+def compare(
+    study: Annotated[Path | None, Argument(help="A study file. Flags override it.")] = None,
+    game: Game = None,
+    agents: Annotated[list[str] | None, Option("--agent", help=f"{SPEC}. Repeat for more.")] = None,
+    opponents: Opponents = None,
+    seat: Seat = None,
+    games: Games = None,
+    seeds: Annotated[int | None, Option(help="How many (200 for compiled agents, else 5).")] = None,
+    seed: Annotated[int | None, Option(help="The first seed (0).")] = None,
+    checkpoints: Annotated[int | None, Option(help="Readings in each run (60).")] = None,
+    target: Target = None,
+    sample: Annotated[int | None, Option(help="Games in each Quarto reading (400).")] = None,
+    jobs: Jobs = None,
+    scheduler: Annotated[str | None, Option(help="Run on this Dask scheduler.")] = None,
+    timeout: Timeout = None,
+    out: Annotated[
+        Path | None, Option(help="The folder (a new one in runs/). Name it again to go on.")
+    ] = None,
+) -> None:
+    """Race the learners, and write a report."""
+    flags = given(locals())
+    from menace_app import comparing
+
+    sys.exit(comparing.compare(flags.pop("study", None), flags))
+
+
+@app.command()
+def train(
+    agent: Annotated[str, Argument(help=SPEC)] = "menace",
+    game: Game = None,
+    opponent: Annotated[
+        str | None, Option(help="random, careful, perfect, a saved agent or a second learner.")
+    ] = None,
+    seat: Seat = None,
+    games: Annotated[int | None, Option(help="Training games (2000).")] = None,
+    seed: Seed = None,
+    block: Annotated[int | None, Option(help="Games in each row (a tenth of them).")] = None,
+    until: Annotated[
+        str | None, Option(help="Stop at the first proof: unbeatable, or regret=0.05.")
+    ] = None,
+    save: Save = None,
+    draw: Annotated[
+        Path | None, Option(help="Draw what it learnt, as .png or .svg: boxes, table or board.")
+    ] = None,
+) -> None:
+    """Train one agent, and show how it does block by block."""
+    flags = given(locals())
+    from menace_app import classroom
+
+    sys.exit(classroom.train(**flags))
+
+
+@app.command()
+def evaluate(
+    player: Annotated[str, Argument(help="A saved agent, or random, careful or perfect.")],
+    game: Game = None,
+    opponents: Opponents = None,
+    seat: Annotated[
+        str | None, Option(help="first, second or random (the seat that it trained in).")
+    ] = None,
+    games: Annotated[
+        int | None, Option(help="Games to sample in Quarto (2000; 200 beside perfect).")
+    ] = None,
+    seed: Seed = None,
+    as_json: Json = False,
+) -> None:
+    """Show a player's chances against each opponent."""
+    flags = given(locals())
+    from menace_app import judging
+
+    judging.evaluate(**flags)
+
+
+@app.command()
+def report(folder: Annotated[Path, Argument(help="A folder that compare wrote.")]) -> None:
+    """Draw a report again from stored results."""
+    from menace_app import comparing
+
+    comparing.report(folder)
+
+
+@app.command()
+def agents(
+    name: Annotated[str | None, Argument(help="Show only this agent.")] = None,
+    check: Annotated[str | None, Option(help="Try out this agent, and say what is wrong.")] = None,
+    game: Game = None,
+) -> None:
+    """List the agents and their options, or check a new one."""
+    from menace_app import listing
+
+    if check is not None:
+        sys.exit(listing.check(check, game or "tictactoe"))
+    listing.agents(name)
+
+
+# A position such as -1,0,1... begins like a flag.
+@app.command(context_settings={"ignore_unknown_options": True})
+def solve(
+    position: Annotated[list[str], Argument(help="X../.O./... or an observation's numbers.")],
+    game: Game = None,
+    as_json: Json = False,
+) -> None:
+    """Show the value of every move under perfect play."""
+    from menace_app import judging
+
+    judging.solve(" ".join(position), game or "tictactoe", as_json)
+
+
+@app.command()
+def tune(
+    agent: Annotated[str, Argument(help=f"{SPEC}. Options given here stay fixed.")],
+    trials: Annotated[int | None, Option(help="Settings to try (30).")] = None,
+    game: Game = None,
+    opponents: Opponents = None,
+    seat: Seat = None,
+    games: Games = None,
+    seeds: Annotated[int | None, Option(help="Runs against each opponent in a trial (3).")] = None,
+    seed: Annotated[int | None, Option(help="The seed of the search (0).")] = None,
+    target: Target = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    out: Annotated[Path | None, Option(help="A folder in which to keep trials.csv.")] = None,
+) -> None:
+    """Search an agent's settings, and print the best as a spec."""
+    flags = given(locals())
+    from menace_app import searching
+
+    searching.tune(**flags)
+
+
+@app.command()
+def reproduce(
+    seeds: Annotated[int | None, Option(help="Runs behind each MENACE figure (1000).")] = None,
+    seed: Annotated[int | None, Option(help="The first seed (0).")] = None,
+    jobs: Jobs = None,
+    out: Annotated[Path | None, Option(help="The folder (a new one in runs/).")] = None,
+) -> None:
+    """Rebuild the published machines, and check what was claimed for them."""
+    flags = given(locals())
+    from menace_app import reproducing
+
+    reproducing.reproduce(**flags)
+
+
+@app.command()
+def play(
+    player: Annotated[
+        str | None, Argument(help="A learner's spec (menace), a saved agent, or a named opponent.")
+    ] = None,
+    opponent: Annotated[str | None, Option(help="The same as the argument.")] = None,
+    game: Game = None,
+    seat: Annotated[
+        str | None, Option(help="Yours: first, second or random (the one its training left free).")
+    ] = None,
+    games: Annotated[int | None, Option(min=1, help="Stop after so many games.")] = None,
+    seed: Annotated[int | None, Option(min=0, help="The seed (a new one each time).")] = None,
+    save: Save = None,
+    web: Annotated[bool, Option("--web", help="Serve the play page on 127.0.0.1.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="Its port; 0 takes any free one.")] = 8961,
+) -> None:
+    """Play a machine, in the terminal or in a browser."""
+    from menace_app import playing
+
+    playing.play(player or opponent, game, seat, games, seed, save, port if web else None)
+
+
+@app.command()
+def boxes(
+    agent: Annotated[str, Argument(help="A saved MENACE, or the spec of a fresh one.")] = "menace",
+    seat: Annotated[
+        str | None, Option(help="first or second (the seat that it trained in).")
+    ] = None,
+    paper: Annotated[str, Option(help="a4 or letter.")] = "a4",
+    out: Annotated[Path, Option(help="The PDF to write.")] = Path("menace-boxes.pdf"),
+) -> None:
+    """Write a PDF from which to build the real machine."""
+    from menace_app import kit
+
+    kit.print_kit(agent, seat, paper, out)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that workers are stopped too.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="menace-gym")
+    except ValueError as error:
+        from menace_app.terminal import complain
+        from menace_gym import InputError
+
+        if not isinstance(error, InputError):
+            raise
+        complain(f"Error: {error}")
+        sys.exit(2)

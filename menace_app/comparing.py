@@ -1,0 +1,77 @@
+"""`compare` and `report` in a terminal."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+from rich.progress import Progress
+
+from menace_app.terminal import complain, plain, progress_bar, say, show_table
+from menace_bench import folder, wording
+from menace_bench.comparison import Watcher, carry_out, redraw
+from menace_bench.plan import make_plan
+from menace_bench.results import Results
+from menace_bench.runs import Task
+
+
+class Display(Watcher):
+    def __init__(self, bar: Progress) -> None:
+        self.bar, self.row = bar, bar.add_task("Runs", total=None)
+        self.out: Path | None = None
+
+    def begin(self, tasks: list[Task], stored: int, out: Path | None) -> None:
+        self.out, runs = out, sum(len(task.seeds) for task in tasks)
+        say(f"{runs:,} runs to do" + (f", and {stored:,} already in {out}." if stored else "."))
+        self.bar.update(self.row, total=len(tasks), description="Tasks")
+
+    def task_done(self, task: Task) -> None:
+        self.bar.update(self.row, advance=1, description=plain(task.label)[:30])
+
+    def agent_done(self, label: str, results: Results) -> None:
+        parts = [
+            f"{wording.within(row.games_to_target, row.games)} against {row.opponent}"
+            for row in wording.all_rows(results)
+        ]
+        say(f"{label}, games to target: {'; '.join(parts)}" if parts else f"{label} failed.")
+
+
+def compare(study: Path | None, flags: dict[str, Any]) -> int:
+    """Run a comparison, and give the exit status."""
+    plan = make_plan(study, **flags)
+    for note in plan.notes:
+        say(note, "yellow")
+    with progress_bar() as bar:
+        display = Display(bar)
+        try:
+            results = carry_out(plan, display, keep=True)
+        except KeyboardInterrupt:
+            again = f"repeat the command with --out {shlex.quote(str(display.out))}"
+            complain(f"Stopped. To go on, {again}" if display.out else "Stopped.")
+            return 130
+    _show(results)
+    return 1 if results.record.failures else 0
+
+
+def report(path: Path) -> None:
+    _show(redraw(path))
+
+
+def _show(results: Results) -> None:
+    exact = results.game.small
+    for rival in results.record.opponents:
+        say(f"\nAgainst {rival.label}: games to {wording.goal(results, rival.label)}", "bold")
+        last = "Final regret" if exact else "Final score, sampled"
+        rows = [
+            (
+                row.agent,
+                wording.within(row.games_to_target, row.games),
+                wording.interval(results, row),
+                f"{wording.share(row.reached)} of {row.seeds:,}",
+                f"{row.final_regret:.3f}" if exact else wording.sampled_score(results, row),
+            )
+            for row in wording.rows(results, rival.label)
+        ]
+        show_table(["Agent", "Median", "95% interval", "Seeds there", last], rows)
+    for warning in wording.warnings(results):
+        complain(f"\n{warning}")
+    say(f"\nReport: {(results.folder or Path()) / folder.REPORT}", "bold")

@@ -1,0 +1,56 @@
+"""Printing. Whatever a user typed is shown as text: never as markup, never as a control code."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# A pipe or a file has no width to wrap at.
+console = Console(markup=False, highlight=False, emoji=False)
+console.width = console.width if console.is_terminal else 200
+
+
+def plain(text: object) -> str:
+    r"""
+    >>> print(plain("\x1b[2J"))
+    \x1b[2J
+    """
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda m: repr(m[0])[1:-1], str(text))
+
+
+def say(text: object = "", style: str | None = None) -> None:
+    console.print(plain(text), style=style, soft_wrap=True)
+
+
+def complain(text: object) -> None:
+    print(plain(text), file=sys.stderr)
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], words: int = 1) -> None:
+    """The first `words` columns are set left, and the others right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for place, heading in enumerate(headings):
+        table.add_column(
+            plain(heading), justify="left" if place < words else "right", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    console.print(table)
+
+
+def progress_bar() -> progress.Progress:
+    """A bar that vanishes when it is done, and shows in a terminal only."""
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        refresh_per_second=2,
+    )
