@@ -101,7 +101,9 @@ class GameEnv(gymnasium.Env[Position, int]):
         elif illegal and self.illegal == "lose":
             reward = -1.0
         else:
-            action = self._instead_of(action) if illegal else action
+            if illegal:
+                position, legal = referee.observation(self._state), self.action_masks()
+                action = instead_of(action, position, legal, self.illegal, self.np_random)
             self._state, reward = referee.advance(self._state, action, self.np_random)
 
         self._over = over = reward is not None
@@ -129,15 +131,6 @@ class GameEnv(gymnasium.Env[Position, int]):
         position = self._referee.observation(self._state)
         return render(self.game, position, self._seat_now, self.render_mode)
 
-    def _instead_of(self, action: int) -> int:
-        legal = np.flatnonzero(self.action_masks())
-        if self.illegal == "raise":
-            raise IllegalMoveError(
-                f"Action {action} is illegal in {self._referee.observation(self._state).tolist()}. "
-                f"The legal actions are {legal.tolist()}."
-            )
-        return int(self.np_random.choice(legal))
-
 
 def make_env(game: str | Game = "tictactoe", **keywords: Any) -> Env:
     """`gymnasium.make`, by the game's short name."""
@@ -159,6 +152,19 @@ def checked_action(action: Any, n_actions: int) -> int:
     except TypeError:
         pass
     raise InputError(f"An action is a whole number from 0 to {n_actions - 1}, not {action!r}.")
+
+
+def instead_of(
+    action: int, position: Position, mask: Bools, mode: str, dice: np.random.Generator
+) -> int:
+    """The move that replaces an illegal one in the mode "random". The mode "raise" refuses it."""
+    legal = np.flatnonzero(mask)
+    if mode == "raise":
+        raise IllegalMoveError(
+            f"Action {action} is illegal in {position.tolist()}. "
+            f"The legal actions are {legal.tolist()}."
+        )
+    return int(dice.choice(legal))
 
 
 def start_position(game: Game, options: Info) -> Position | None:

@@ -62,7 +62,7 @@ class RulePlayer(NamedPlayer):
 
     def __init__(self, game: Game, name: str, rule: str) -> None:
         super().__init__(game)
-        self.name = name
+        self.name, self.rule = name, rule
         self._mark_all = getattr(game, rule)
         self._mark = getattr(for_one(game.rules), rule)
 

@@ -39,6 +39,10 @@ class Symmetries:
         moved = np.take_along_axis(positions, self.cells[each], axis=1)
         return self.values[each[:, None], moved]
 
+    def images(self, positions: Positions) -> NDArray[np.int8]:
+        """Each position through every symmetry: shape (n, symmetries, d)."""
+        return self.values[np.arange(len(self))[:, None], positions[:, self.cells]]
+
     def show(self, which: int | Ints, positions: Positions, masks: Bools) -> Shown:
         """Positions and their masks through one symmetry, or each through its own."""
         actions = self.actions[np.broadcast_to(which, len(positions))]
@@ -49,7 +53,7 @@ def canonical_by_trial(
     symmetries: Symmetries, positions: Positions, masks: Bools, distinct_moves: bool
 ) -> Shown:
     """Show each position as the greatest of its images, by trying every symmetry."""
-    images = symmetries.values[np.arange(len(symmetries))[:, None], positions[:, symmetries.cells]]
+    images = symmetries.images(positions)
     greatest = np.ones(images.shape[:2], dtype=bool)
     for entries in np.moveaxis(images, 2, 0):
         best = np.where(greatest, entries, np.iinfo(np.int8).min).max(axis=1, keepdims=True)
@@ -60,12 +64,11 @@ def canonical_by_trial(
 
     # Symmetries that leave the shown position as it is tell which of its moves are the same.
     unchanged = (images == positions[:, None]).all(axis=2).sum(axis=1) > 1
+    own = shown.positions[unchanged]
+    keeps = (symmetries.images(own) == own[:, None]).all(axis=2)
     moves = np.arange(masks.shape[1])
-    for i in np.flatnonzero(unchanged):
-        position = shown.positions[i]
-        turned = np.take_along_axis(symmetries.values, position[symmetries.cells], axis=1)
-        keeps = (turned == position).all(axis=1)
-        shown.masks[i] &= symmetries.actions[keeps].min(axis=0) == moves
+    least = np.where(keeps[:, :, None], symmetries.actions, moves).min(axis=1)
+    shown.masks[unchanged] &= least == moves
     return shown
 
 

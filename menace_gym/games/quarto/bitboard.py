@@ -7,14 +7,11 @@ Two more words count each line's empty squares, its *gaps*. Pieces are 0..15 her
 Every table is built from the lines and traits in `rules.py`. The functions run compiled only.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
 
 from menace_gym.arrays import Position
 from menace_gym.games.quarto.rules import LINES, NONE, TRAITS
+from menace_gym.intrinsics import count
 from menace_gym.jit import rule
 
 Board = tuple[int, int, int, int]
@@ -40,14 +37,6 @@ SAFE = (np.arange(256)[:, None] & TRAITS[1:] == 0) @ _MEMBERS
 _SUPPLY = np.bitwise_count(np.arange(1 << 16)[:, None] & ~SAFE[1 << np.arange(8)])
 SCARCE = np.hstack([np.packbits(n >= _SUPPLY, axis=1, bitorder="little") for n in range(4)])
 """For each set of pieces and each n below 4, the traits that at most n of them have."""
-
-
-def _count(_: object, bits: Any) -> Any:
-    return bits(bits), lambda context, builder, signature, args: builder.ctpop(args[0])
-
-
-count: Callable[[int], int] = intrinsic(_count)
-"""How many bits are set: one machine instruction, for which numba has no name."""
 
 
 @rule

@@ -1,0 +1,14 @@
+"""Many games at once: the native Gymnasium `VectorEnv`, and the views in batched form."""
+
+from menace_gym.vector.dice import RandomMoves
+from menace_gym.vector.env import GameVectorEnv
+from menace_gym.vector.wrappers import CanonicalSymmetry, OneHot, RandomSymmetry, StateIndex
+
+__all__ = [
+    "CanonicalSymmetry",
+    "GameVectorEnv",
+    "OneHot",
+    "RandomMoves",
+    "RandomSymmetry",
+    "StateIndex",
+]

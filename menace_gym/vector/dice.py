@@ -1,0 +1,98 @@
+"""Dice for compiled loops: one SplitMix64 generator (Steele, Lea and Flood, 2014) for each game."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from menace_gym.arrays import Floats, Ints
+from menace_gym.errors import InputError
+from menace_gym.intrinsics import bits_of, count
+from menace_gym.jit import compiled, rule
+
+Dice = NDArray[np.uint64]
+U = np.uint64
+STRIDE, FIRST_MIX, SECOND_MIX = U(0x9E3779B97F4A7C15), U(0xBF58476D1CE4E5B9), U(0x94D049BB133111EB)
+
+LOOKED_UP = 9
+NTH_BIT = np.argsort(~np.arange(1 << LOOKED_UP)[:, None] >> np.arange(16) & 1, kind="stable")
+NTH_BIT = NTH_BIT.astype(np.uint8)
+"""For each small number, the places of its set bits, in order."""
+MOST_ACTIONS = 63
+
+
+@rule
+def mixed(state: Any) -> Any:
+    state = (state ^ state >> U(30)) * FIRST_MIX
+    state = (state ^ state >> U(27)) * SECOND_MIX
+    return state ^ state >> U(31)
+
+
+@rule
+def below(state: Any, n: int) -> int:
+    """A whole number from 0 to n - 1. For n below 64, each is as likely to one part in 10**7."""
+    return np.int64((mixed(state) >> U(32)) * U(n) >> U(32))  # type: ignore[no-any-return]
+
+
+@rule
+def roll(dice: Dice, game: int, n: int) -> int:
+    dice[game] += STRIDE
+    return below(dice[game], n)
+
+
+@rule
+def nth_bit(bits: int, n: int, width: int) -> int:
+    """The place of the set bit that has `n` set bits below it. It takes no branch on either."""
+    place = 0
+    for half in (32, 16, 8):
+        if width > max(half, LOOKED_UP):
+            lower = count(bits >> place & (1 << half) - 1)
+            beyond = int(n >= lower)
+            place, n = place + half * beyond, n - lower * beyond
+    return place + int(NTH_BIT[bits >> place & (1 << LOOKED_UP) - 1, n & 15])
+
+
+def dice_from(seeds: Dice) -> Dice:
+    """Mixing puts neighbouring seeds far apart in the generator's cycle."""
+    return np.asarray(mixed(seeds + STRIDE))
+
+
+def throws(dice: Dice, games: Ints) -> Floats:
+    """A number in [0, 1) for each of some games."""
+    dice[games] += STRIDE
+    return np.asarray((mixed(dice[games]) >> U(11)) / 2**53)
+
+
+class RandomMoves:
+    """A uniformly random legal move for each row of masks, and 0 for a row that has none.
+
+    >>> RandomMoves(seed=0)(np.array([[0, 0, 1], [0, 1, 0]], dtype=np.int8)).tolist()
+    [2, 1]
+    """
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._state = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+
+    def __call__(self, masks: NDArray[np.int8] | NDArray[np.bool_]) -> Ints:
+        masks = np.ascontiguousarray(masks)
+        if masks.ndim != 2 or masks.itemsize != 1 or not 0 < masks.shape[1] <= MOST_ACTIONS:
+            raise InputError(f"Masks are rows of int8 or bool, not {masks.dtype} {masks.shape}.")
+        moves = np.empty(len(masks), np.int64)
+        _chooser(masks.shape[1])(masks.view(np.int8), self._state, moves)
+        return moves
+
+
+@cache
+def _chooser(width: int) -> Callable[[NDArray[np.int8], Dice, Ints], None]:
+    @compiled
+    def choose(masks: NDArray[np.int8], dice: Dice, moves: Ints) -> None:
+        state = dice[0]
+        for i in range(len(moves)):
+            state += STRIDE
+            legal = bits_of(masks, i, width)
+            moves[i] = nth_bit(legal, below(state, count(legal)), width)
+        dice[0] = state
+
+    return choose

@@ -1,0 +1,53 @@
+"""What the vector env asks of the code that moves its games along."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
+from menace_gym.players import Player
+from menace_gym.vector.dice import Dice
+
+Masks = NDArray[np.int8]
+
+
+class Step(NamedTuple):
+    """Fresh arrays, with a row for each game."""
+
+    positions: Positions
+    masks: Masks
+    rewards: Floats
+    over: Bools
+    illegal: Bools
+
+
+class Engine(ABC):
+    """Takes checked input only. An illegal move loses; the other modes are the env's work."""
+
+    restarts_at_once = False
+    """Will finished games be restarted right after each step?"""
+
+    def __init__(self, opponent: Player, seats: tuple[int, ...], dice: Dice) -> None:
+        self.game, self.opponent, self.seats, self.dice = opponent.game, opponent, seats, dice
+
+    @abstractmethod
+    def restart(self, games: Ints, position: Position | None = None) -> None:
+        """Begin some of the games again."""
+
+    @abstractmethod
+    def step(self, actions: Ints) -> Step:
+        """A move and its answer in each game. One that was over begins again instead."""
+
+    @abstractmethod
+    def look(self) -> tuple[Positions, Masks]:
+        """Fresh copies of the positions and their masks, which are all 0 where a game is over."""
+
+    def blank(self) -> Step:
+        n = len(self.dice)
+        return Step(
+            np.empty((n, len(self.game.start)), np.int8),
+            np.empty((n, self.game.n_actions), np.int8),
+            *(np.empty(n), np.empty(n, bool), np.empty(n, bool)),
+        )

@@ -1,0 +1,172 @@
+"""The engine that applies a game's rules to each position: for any game and any opponent.
+
+A game's status is what the agent's last move led to: AGAIN if it is to move, PASSED if the
+opponent is, and otherwise how the game ended.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from menace_gym.arrays import Bools, Ints, Position, Positions
+from menace_gym.game import Game
+from menace_gym.intrinsics import bits_of, count
+from menace_gym.jit import compiled, rule
+from menace_gym.players import Player, RulePlayer
+from menace_gym.policies import thresholds
+from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, WON
+from menace_gym.vector.dice import Dice, nth_bit, roll, throws
+from menace_gym.vector.engine import Engine, Masks, Step
+
+Statuses = NDArray[np.int8]
+PAID = np.array(REWARDS)
+
+
+class Kernels(NamedTuple):
+    own_moves: Callable[[Positions, Bools, Statuses, Ints, Bools, Dice, Position, Ints], None]
+    their_moves: Callable[[Positions, Bools, Statuses, Ints, Ints], None]
+    mark_legal: Callable[[Positions, Bools, Statuses], None]
+
+
+class RuledEngine(Engine):
+    def __init__(self, opponent: Player, seats: tuple[int, ...], dice: Dice) -> None:
+        super().__init__(opponent, seats, dice)
+        self._positions = np.tile(self.game.start, (len(dice), 1))
+        self._masks = np.zeros((len(dice), self.game.n_actions), bool)
+        self._status = np.zeros(len(dice), np.int8)
+        self._seats = np.array(seats)
+        self._walkovers = np.zeros(0, np.int64)
+        """Games that the opponent forfeited with its opening move: the agent's next move wins."""
+        self._opening: NDArray[np.float64] | None = None
+
+    def restart(self, games: Ints, position: Position | None = None) -> None:
+        self._positions[games] = self.game.start if position is None else position
+        seats = self._seats[(throws(self.dice, games) * len(self._seats)).astype(int)]
+        self._status[games] = np.where(seats & (position is None), PASSED, AGAIN)
+        self._walkovers = np.setdiff1d(self._walkovers, games)
+        self._answer(begun=games)
+
+    def step(self, actions: Ints) -> Step:
+        begun = None if self.opponent.name else np.flatnonzero(self._status >= WON)
+        illegal, won, self._opening = np.empty(len(actions), bool), self._walkovers, None
+        state = self._positions, self._masks, self._status
+        _kernels(self.game).own_moves(
+            *state, actions, illegal, self.dice, self.game.start, self._seats
+        )
+        if len(won):
+            self._positions[won], self._status[won] = self.game.start, WON
+            self._walkovers = won[:0]
+        self._answer(begun)
+        return Step(*self.look(), PAID.take(self._status), self._status >= WON, illegal)
+
+    def look(self) -> tuple[Positions, Masks]:
+        return self._positions.copy(), self._masks.view(np.int8).copy()
+
+    def _answer(self, begun: Ints | None) -> None:
+        """Play the opponent's turn wherever it is due, and bring the masks up to date."""
+        state, kernels = (self._positions, self._masks, self._status), _kernels(self.game)
+        if isinstance(self.opponent, RulePlayer):
+            _turns_by_rule(self.game, self.opponent.rule)(*state, self.dice)
+        else:
+            while len(waiting := np.flatnonzero(self._status == PASSED)):
+                kernels.their_moves(*state, waiting, self._their_choices(waiting))
+            if begun is not None:
+                forfeited = begun[self._status[begun] == WON]
+                self._status[forfeited] = AGAIN
+                self._walkovers = np.r_[self._walkovers, forfeited]
+        kernels.mark_legal(*state)
+
+    def _their_choices(self, games: Ints) -> Ints:
+        positions, thrown = self._positions[games], throws(self.dice, games)
+        if self.opponent.name:
+            seeds = (np.random.default_rng(seed) for seed in self.dice[games])
+            return np.array(list(map(self.opponent.move, positions, seeds)), dtype=np.int64)
+        if self._opening is not None and (positions == self.game.start).all():
+            chances, self._opening = self._opening, None
+        elif self.restarts_at_once and 1 in self.seats:
+            # Asking now how it opens spares the games that end in this step a second asking.
+            both = self.opponent.probabilities(np.vstack([positions, self.game.start]))
+            chances, self._opening = both[:-1], both[-1:]
+        else:
+            chances = self.opponent.probabilities(positions)
+        return np.asarray((thresholds(chances) <= thrown[:, None]).sum(axis=1))
+
+
+@rule
+def seen_by_agent(result: int) -> int:
+    """The status after a move of the opponent's."""
+    return AGAIN + PASSED - result if result < WON else WON + LOST - result
+
+
+@cache
+def _kernels(game: Game) -> Kernels:
+    legal, _, play, swap_sides = game.rules
+    n_actions = game.n_actions
+
+    @compiled
+    def own_moves(
+        positions: Positions,
+        masks: Bools,
+        status: Statuses,
+        actions: Ints,
+        illegal: Bools,
+        dice: Dice,
+        start: Position,
+        seats: Ints,
+    ) -> None:
+        for i in range(len(status)):
+            position, illegal[i] = positions[i], False
+            if status[i] >= WON:
+                for entry in range(len(start)):
+                    position[entry] = start[entry]
+                status[i] = PASSED if seats[roll(dice, i, len(seats))] else AGAIN
+            elif masks[i, actions[i]]:
+                status[i] = play(position, actions[i])
+                if status[i] == PASSED:
+                    swap_sides(position)
+            else:
+                status[i], illegal[i] = LOST, True
+
+    @compiled
+    def their_moves(
+        positions: Positions, masks: Bools, status: Statuses, games: Ints, actions: Ints
+    ) -> None:
+        for place, i in enumerate(games):
+            legal(positions[i], masks[i])
+            allowed = actions[place] < n_actions and masks[i, actions[place]]
+            status[i] = seen_by_agent(play(positions[i], actions[place]) if allowed else LOST)
+            if status[i] != PASSED:
+                swap_sides(positions[i])
+
+    @compiled
+    def mark_legal(positions: Positions, masks: Bools, status: Statuses) -> None:
+        for i in range(len(status)):
+            legal(positions[i], masks[i])
+            if status[i] >= WON:
+                for action in range(n_actions):
+                    masks[i, action] = False
+
+    return Kernels(own_moves, their_moves, mark_legal)
+
+
+@cache
+def _turns_by_rule(game: Game, name: str) -> Callable[[Positions, Bools, Statuses, Dice], None]:
+    mark, n_actions = getattr(game.rules, name), game.n_actions
+    _, _, play, swap_sides = game.rules
+
+    @compiled
+    def their_turns(positions: Positions, masks: Bools, status: Statuses, dice: Dice) -> None:
+        for i in range(len(status)):
+            position, mask = positions[i], masks[i]
+            while status[i] == PASSED:
+                mark(position, mask)
+                marked = bits_of(masks, i, n_actions)
+                action = nth_bit(marked, roll(dice, i, count(marked)), n_actions)
+                status[i] = seen_by_agent(play(position, action))
+                if status[i] != PASSED:
+                    swap_sides(position)
+
+    return their_turns
