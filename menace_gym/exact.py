@@ -57,6 +57,22 @@ def best_score(arena: Arena) -> float:
 
 
 @compiled
+def visits(arena: Arena, probabilities: Floats) -> Floats:
+    """The chance that a game passes through each of `arena.observations`."""
+    reach, found = np.zeros(len(arena.targets)), np.zeros(len(probabilities))
+    for start in arena.starts:
+        reach[start] = 1 / len(arena.starts)
+    for node in range(len(reach) - 1, ENDINGS - 1, -1):
+        mine, row = arena.mine[node], arena.shown[0, node]
+        found[row] += reach[node] * mine
+        for move in range(probabilities.shape[1]):
+            chance = probabilities[row, move] if mine else arena.chances[node, move]
+            target = arena.targets[node, arena.actions[0, node, move] if mine else move]
+            reach[target] += reach[node] * chance
+    return found
+
+
+@compiled
 def _from_the_start(arena: Arena, probabilities: Floats) -> Floats:
     values = sweep(arena, probabilities)[arena.starts]
     return np.minimum(values.sum(axis=0) / len(arena.starts), 1.0)

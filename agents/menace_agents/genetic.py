@@ -3,7 +3,8 @@
 A genome has one gene for each board: the move to make there. In each generation every member
 plays a few games, and its fitness is its record so far. The fitter half survives, and keeps its
 record. The rest are replaced by children: two parents picked by tournament, crossed gene by
-gene, and mutated in a few of the genes that the parent has actually used.
+gene, and mutated in a few of the genes that the parent has actually used. The champion, which
+is the agent's policy, is the member with the best proven record, and always survives.
 """
 
 from __future__ import annotations
@@ -92,9 +93,11 @@ class Genetic(BuiltIn[Settings], StepAgent):
 
     def _breed(self) -> None:
         s, dice = self.settings, self.dice
-        # Counting one loss more than there was keeps a lucky newcomer below a proven table.
-        fitness = (self.records[:, 0] - 1) / (self.records[:, 1] + 1)
-        ranking = np.argsort(-fitness, kind="stable")
+        payoffs, games = self.records.T
+        ranking = np.lexsort((-games, -payoffs / np.maximum(games, 1)))
+        # Counting one loss more than there was keeps a lucky newcomer from being the champion.
+        champion = ((payoffs - 1) / (games + 1)).argmax()
+        ranking = np.r_[champion, ranking[ranking != champion]]
         for column in (self.genes, self.used, self.records):
             column[:] = column[ranking]
         survivors = s.population // 2
@@ -112,10 +115,18 @@ class Genetic(BuiltIn[Settings], StepAgent):
     def _any_moves(self, boards: Ints) -> Ints:
         return draw_moves(uniform(self.game.tree.masks[boards]), self.dice)
 
+    @property
+    def seat(self) -> str:
+        """The seats that it has played in."""
+        return "random" if self.seats.all() else "first" if self.seats[0] else "second"
+
     def table(self) -> Replies:
-        """The champion, reduced to the boards that it needs in the seats that it has played."""
-        seat = "random" if self.seats.all() else "first" if self.seats[0] else "second"
-        return reduced(self.game, self.settings.reflex, seat, self.genes[0].astype(np.int64))
+        """The champion, reduced to the boards that it needs."""
+        return reduced(self.game, self.settings.reflex, self.seat, self.genes[0].astype(np.int64))
+
+    def adopt(self, other: Genetic) -> None:
+        """Take over another population's champion."""
+        self.genes[0], self.seats[:] = other.genes[0], other.seats
 
     def figure(self) -> Figure:
         return self.table().figure(self.game)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from menace_gym import Game
-from menace_gym.arena import ENDINGS
 from menace_gym.arrays import Bools, Floats, Ints, Positions
-from menace_gym.exact import WORST, get_exam, sweep
+from menace_gym.exact import WORST, get_exam, sweep, visits
 from menace_gym.pictures import gallery
 from menace_gym.players import get_player
 from menace_gym.policies import uniform
@@ -69,18 +68,8 @@ def reduced(game: Game, reflex: bool, seat: str, genes: Ints) -> Replies:
     def unbeatable() -> bool:
         return not sweep(arena, chances())[arena.starts, WORST].any()
 
-    def reachable() -> Bools:
-        reached, played = np.isin(np.arange(len(arena.mine)), arena.starts), chances() > 0
-        for node in range(len(reached) - 1, ENDINGS - 1, -1):
-            if reached[node] and arena.mine[node]:
-                reached[
-                    arena.targets[node, arena.actions[0, node, played[arena.shown[0, node]]]]
-                ] = True
-            elif reached[node]:
-                reached[arena.targets[node]] = True
-        return np.isin(np.arange(len(moves)), arena.shown[0, reached & arena.mine])
-
-    moves[~reachable()] = -1
+    # A random opponent brings about every board that any opponent can.
+    moves[visits(arena, chances()) == 0] = -1
     if unbeatable():
         for row in np.flatnonzero(moves >= 0)[::-1]:
             move, moves[row] = moves[row], -1

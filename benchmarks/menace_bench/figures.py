@@ -155,7 +155,8 @@ def _panels(results: Results, height: float, sharey: bool = True) -> tuple[Figur
 def _curves(results: Results, measure: Measure, band: bool = True) -> tuple[Figure, list[Axes]]:
     style = _looks(results)
     shown = [a.label for a in results.record.agents if a.label in set(results.runs["agent"])]
-    across = max(1, min(len(shown), 70 // (max(len(short(label)) for label in shown) + 6)))
+    widths = np.cumsum(sorted((len(short(label)) + 6 for label in shown), reverse=True))
+    across = max(1, int((widths <= (95 if results.record.opponents[1:] else 70)).sum()))
     figure, panels = _panels(results, 4.3 + 0.28 * -(-len(shown) // across))
     for rival, axes in zip(results.record.opponents, panels, strict=False):
         for label in shown:
