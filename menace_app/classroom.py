@@ -90,7 +90,8 @@ def _show_block(block: Block) -> None:
 
 def _conclude(agent: str, training: Training) -> None:
     s, rival = training.settings, training.rival
-    say()
+    if s.until or training.unplayed:
+        say()
     if training.proved_at is not None:
         say(f"Proved after {training.proved_at:,} games: {s.until}, for greedy play.", "bold")
     elif s.until:
@@ -101,25 +102,24 @@ def _conclude(agent: str, training: Training) -> None:
     if rival:
         sides.append((s.opponent, rival, agent, get_player(training.game, training.learner.policy)))
     for name, learner, other, opponent in sides:
-        _describe(learner)
+        if facts := _facts(learner):
+            say(f"\nWhat {name} learnt", "bold")
+            say("\n".join(facts))
         opponents = {other: opponent}
         if rival and learner.game.small:
             opponents |= {name: get_player(learner.game, name) for name in OPPONENTS}
         kind = "exact" if learner.game.small else "sampled"
         say(f"\nFinal {kind} score of {name}, seat {learner.seat}", "bold")
         show_scores(score_rows(learner, learner.game, opponents, learner.seat, seed=s.seed))
-        say()
 
 
-def _describe(learner: Learner) -> None:
+def _facts(learner: Learner) -> list[str]:
     if has_boxes(learner):
         every = boxes(learner)
-        say(f"Boxes opened: {sum(box.opened > 0 for box in every):,} of {len(every):,}")
-        for box in (box for box in every if box.move == 1):
-            say(_beads_by_place(box))
-    elif learner.recipe.built_in:
-        for name, value in learner.agent.facts().items():
-            say(f"{name}: {value}")
+        opened = f"Boxes opened: {sum(box.opened > 0 for box in every):,} of {len(every):,}"
+        return [opened, *(_beads_by_place(box) for box in every if box.move == 1)]
+    facts = learner.agent.facts() if learner.recipe.built_in else {}
+    return [f"{name}: {value}" for name, value in facts.items()]
 
 
 def _beads_by_place(box: Box) -> str:

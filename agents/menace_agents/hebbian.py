@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+EXAMPLE = np.array([NONE] * HAND + [8], dtype=np.int8)
+
+
 @dataclass(frozen=True)
 class Settings:
     gamma: float = option(0.451, "Learning rate.", (1e-6, 1.0, "log"), gt=0, le=1e6)
@@ -136,7 +139,7 @@ class Hebbian(BuiltIn[Settings], StepAgent):
 
     def figure(self, position: Position | None = None) -> Figure:
         """The priority board, by default for an empty board with piece 8 in hand."""
-        shown = np.r_[np.zeros(16), 8].astype(np.int8) if position is None else position
+        shown = EXAMPLE if position is None else position
         sums = self.priority_board(shown)
         ranks = (sums[:, None] < sums).sum(axis=1) + 1
         figure = new_figure(figsize=(5, 4.2), layout="constrained")
@@ -150,6 +153,10 @@ class Hebbian(BuiltIn[Settings], StepAgent):
             )
         axes.set(title="Priority board: 1 is its first choice", xticks=[], yticks=[])
         return figure
+
+    def facts(self) -> dict[str, str]:
+        order = np.argsort(-self.priority_board(EXAMPLE), kind="stable")
+        return {"Its favourite squares on an empty board": ", ".join(map(str, order[:4]))}
 
     def arrays(self) -> Arrays:
         return {"placing": self.placing, "giving": self.giving}

@@ -88,6 +88,9 @@ class NTuple(BuiltIn[Settings], StepAgent):
     def abandon(self) -> None:
         self._turns = {}
 
+    def facts(self) -> dict[str, str]:
+        return {"Weights in use": f"{np.count_nonzero(self.weights):,}"}
+
     def arrays(self) -> Arrays:
         return {"weights": self.weights}
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from menace_gym import Game
 from menace_gym.arrays import Bools, Floats, Ints, Positions
-from menace_gym.exact import WORST, get_exam, sweep, visits
+from menace_gym.exact import get_exam, visits
 from menace_gym.pictures import gallery
 from menace_gym.players import get_player
 from menace_gym.policies import uniform
@@ -53,25 +53,13 @@ def play_by(game: Game, reflex: bool, moves: Ints, positions: Positions) -> Floa
 
 
 def reduced(game: Game, reflex: bool, seat: str, genes: Ints) -> Replies:
-    """The boards that a table really needs. `genes` has a move for each of the tree's positions.
+    """The boards that a table really needs: those that can come up, and that no reflex decides.
 
-    Those are the boards that some opponent can bring about. If the table is unbeatable, any board
-    on which a random move would keep it so is dropped as well, the latest first.
+    `genes` has a move for each of the tree's positions.
     """
-    exam = get_exam(get_player(game, "random"), seat, "canonical")
-    arena, numbers = exam.arena, game.tree.numbers(exam.observations)
-    moves = np.where(reflexes(game, reflex)[1][numbers], genes[numbers], -1)
-
-    def chances() -> Floats:
-        return play_by(game, reflex, moves, exam.observations)
-
-    def unbeatable() -> bool:
-        return not sweep(arena, chances())[arena.starts, WORST].any()
-
     # A random opponent brings about every board that any opponent can.
-    moves[visits(arena, chances()) == 0] = -1
-    if unbeatable():
-        for row in np.flatnonzero(moves >= 0)[::-1]:
-            move, moves[row] = moves[row], -1
-            moves[row] = -1 if unbeatable() else move
-    return Replies(exam.observations[moves >= 0], moves[moves >= 0])
+    exam = get_exam(get_player(game, "random"), seat, "canonical")
+    numbers = game.tree.numbers(exam.observations)
+    met = visits(exam.arena, play_by(game, reflex, genes[numbers], exam.observations)) > 0
+    needed = met & reflexes(game, reflex)[1][numbers]
+    return Replies(exam.observations[needed], genes[numbers][needed])

@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from menace_bench.comparison import compare, redraw
     from menace_bench.folder import load
+    from menace_bench.reproductions import reproduce
     from menace_bench.results import Results
     from menace_bench.training import train
     from menace_bench.tuning import tune
 
-__all__ = ["Results", "compare", "load", "redraw", "train", "tune"]
+__all__ = ["Results", "compare", "load", "redraw", "reproduce", "train", "tune"]
 
 _HOMES = {
     "Results": "results",
     "compare": "comparison",
     "load": "folder",
     "redraw": "comparison",
+    "reproduce": "reproductions",
     "train": "training",
     "tune": "tuning",
 }

@@ -1,0 +1,101 @@
+"""The published machines, rebuilt: what was claimed for each, and what we get."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from joblib import Parallel, delayed
+
+from menace_agents.settings import configure, option
+from menace_bench import folder
+from menace_bench.pages import write_page
+from menace_bench.reproductions import counts, kissel, michie, network, variants
+from menace_bench.reproductions.claims import COLUMNS, RULE, Claim, Section
+from menace_bench.study import MAX_SEED
+from menace_bench.style import styled
+from menace_gym import InputError
+
+Part = Callable[[range], Section]
+PARTS: tuple[tuple[Part, int], ...] = (
+    (counts.section, 1),
+    (michie.classroom, 1),
+    (michie.tournament, 2),
+    (michie.resigning, 1),
+    (variants.family, 20),
+    (variants.symmetry, 20),
+    (michie.crossed, 5),
+    (network.section, 50),
+    (kissel.section, 5),
+)
+"""Each section, and the number by which the seeds are divided for it, since its runs are slower."""
+FEWEST_SEEDS = 2
+CLAIMS = "claims.csv"
+
+
+@dataclass(frozen=True)
+class Settings:
+    seeds: int = option(1000, "Runs behind each MENACE figure.", ge=FEWEST_SEEDS, le=20_000)
+    seed: int = option(0, "The first seed.", ge=0, le=MAX_SEED)
+    jobs: int | None = option(None, "Worker processes: all cores.", ge=1, le=512)
+    out: Path | None = option(None, "The folder for the report.")
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    sections: list[Section]
+    folder: Path | None
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for section in self.sections for claim in section.claims]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            [[getattr(c, key) for key in COLUMNS] for c in self.claims], columns=COLUMNS
+        )
+
+
+def reproduce(
+    watch: Callable[[Section], None] = lambda _: None, keep: bool = False, **given: Any
+) -> Reproduction:
+    """Compute every figure. They are written to `out`, or with `keep` to a new folder."""
+    s = configure(Settings, given, "setting")
+    out = s.out.expanduser() if s.out else folder.fresh_folder("reproduce") if keep else None
+    with ExitStack() as stack:
+        if out:
+            for name in (CLAIMS, folder.RECORD, folder.REPORT):
+                if (out / name).exists():
+                    raise InputError(f"{out} already holds {name}. Choose another --out.")
+            stack.enter_context(folder.locked(out))
+        # The sections with the slowest runs start first, so that the workers end together.
+        jobs = (
+            delayed(_work)(place, range(s.seed, s.seed + max(s.seeds // fewer, FEWEST_SEEDS)))
+            for place, (_, fewer) in sorted(enumerate(PARTS), key=lambda part: -part[1][1])
+        )
+        done = {}
+        for place, section in Parallel(s.jobs or -1, return_as="generator_unordered")(jobs):
+            done[place] = section
+            watch(section)
+        found = Reproduction([done[place] for place in sorted(done)], out)
+        if out:
+            figures = {k: v for section in found.sections for k, v in section.figures.items()}
+            command = f"menace-gym reproduce --seeds {s.seeds} --seed {s.seed}"
+            write_page(
+                "reproduce.html",
+                out / folder.REPORT,
+                figures,
+                found=found,
+                rule=RULE,
+                command=command,
+            )
+            folder.write_table(found.table, out / CLAIMS)
+    return found
+
+
+def _work(place: int, seeds: range) -> tuple[int, Section]:
+    with styled():
+        return place, PARTS[place][0](seeds)

@@ -1,0 +1,61 @@
+"""Kissel's Hebbian player, against our opponents."""
+
+import numpy as np
+
+from menace_agents import Learner
+from menace_bench.reproductions.claims import Claim, Section, over_seeds
+from menace_bench.reproductions.counts import KISSEL
+from menace_bench.training import train
+from menace_gym import evaluate, get_game
+from menace_gym.arrays import Bools, Floats, Positions
+from menace_gym.players import get_player
+from menace_gym.sampled import play_out
+
+GAME = get_game("quarto")
+GAMES, SAMPLE = 20, 100
+CORNERS = [0, 3, 12, 15]
+
+
+def section(seeds: range) -> Section:
+    claims, figures = [], {}
+    for name in ("random", "careful"):
+        runs = [
+            train("hebbian", game=GAME.name, opponent=name, games=GAMES, block=GAMES, seed=s)
+            for s in seeds
+        ]
+        won = over_seeds([run.blocks[0].won / GAMES for run in runs])
+        chance = evaluate("random", GAME, name, games=20_000).win
+        note = f"His opponent was a person. A random player wins about {chance:.0%} here."
+        corners = over_seeds([corner_share(run.learner, name) for run in runs])
+        liking = "He saw a liking for corners. With no liking, a quarter would go there."
+        claims += [
+            Claim(
+                KISSEL, f"Wins in {GAMES} games against {name}", 0.30, won, note, comparable=False
+            ),
+            Claim(
+                KISSEL,
+                f"Pieces placed in corners, after those games against {name}",
+                None,
+                corners,
+                liking,
+            ),
+        ]
+        figures = {"priority-board": runs[0].learner.figure()}
+    text = (
+        "It copies one turn of its opponent's from each game. Its outputs soon saturate, and a tie "
+        "goes to the first legal square, so it tends to fill the board from the top left corner."
+    )
+    return Section("Kissel's Hebbian player", text, claims, figures=figures)
+
+
+def corner_share(learner: Learner, opponent: str) -> float:
+    placed = np.zeros(GAME.n_actions)
+
+    def watched(positions: Positions, masks: Bools) -> Floats:
+        chances = learner.policy(positions, masks)
+        placed[:] += chances.sum(axis=0)
+        return chances
+
+    dice = np.random.default_rng(learner.seed)
+    play_out(get_player(GAME, watched), get_player(GAME, opponent), "first", SAMPLE, dice)
+    return float(placed[CORNERS].sum() / placed[:16].sum())

@@ -1,0 +1,102 @@
+"""The evolved table, the network that memorises it, and the look-up control."""
+
+from math import inf
+
+import numpy as np
+
+from menace_agents import Learner, make
+from menace_agents.recipe import Recipe
+from menace_agents.saving import pack
+from menace_bench.practice import practise
+from menace_bench.readings import EXACT, Reader
+from menace_bench.reproductions.claims import Claim, Section, over_seeds, share_of_seeds
+from menace_bench.tally import Counts
+from menace_gym import evaluate, get_game
+from menace_gym.players import get_player
+
+SOURCE, GAME = "Evolved table", get_game("tictactoe")
+GAMES, EVERY = 100_000, 500
+
+NETWORKS = {
+    "two": {"views": 2, "openings": False},
+    "control": {"views": 2, "openings": False, "control": True},
+    "three": {"views": 3, "openings": True},
+}
+FIGURES = [
+    ("two", "unseen_right", "Two views: the table's move on unseen views", 0.30),
+    ("two", "decided", "Two views: share of decided games won", 0.52),
+    ("control", "conceded", "Control: decided games won by the first player", 0.53),
+    ("three", "decided", "Three views: share of decided games won", 0.87),
+    ("three", "sent_seen", "Three views: positions sent to it that were taught", 0.41),
+    ("three", "sent_unseen", "Three views: positions sent to it that were unseen views", 0.58),
+    ("three", "sent_unseen_right", "Three views: unseen views that it got right", 0.81),
+    ("three", "random", "Three views: moves that ended up random", 0.07),
+]
+
+
+def section(seeds: range) -> Section:
+    evolved = [evolve(seed) for seed in seeds]
+    champions = [learner for learner, games in evolved if games < inf] or [evolved[0][0]]
+    marks = [
+        {key: marks_of(one, **options) for key, options in NETWORKS.items()} for one in champions
+    ]
+    tables = [champion.table() for champion in champions]
+    reflexes = evaluate("careful", GAME, "careful")
+    no_table = over_seeds([reflexes.win / (reflexes.win + reflexes.loss)])._replace(runs=())
+    proved = share_of_seeds([games < inf for _, games in evolved])
+    took = over_seeds([games for _, games in evolved])
+    ratio = "“About two to one” is no exact figure; ours is exact."
+    claims = [
+        Claim(
+            SOURCE,
+            f"Becomes unbeatable within {GAMES:,} games",
+            1.0,
+            proved,
+            "Proved by worst_loss = 0.",
+        ),
+        Claim(SOURCE, "Games until it is unbeatable", None, took, unit="count"),
+        Claim(
+            SOURCE,
+            "Boards in its table",
+            17,
+            over_seeds([len(t.moves) for t in tables]),
+            unit="count",
+        ),
+        Claim(SOURCE, "No table: decided games won by the first player", None, no_table, ratio),
+        *(
+            Claim(SOURCE, words, published, over_seeds([one[key][mark] for one in marks]))
+            for key, mark, words, published in FIGURES
+        ),
+    ]
+    text = (
+        "A hobbyist evolved an unbeatable second player, and taught its table to a network. The "
+        "write-up does not mention a reflex, but its figures fit only if both sides take a win or "
+        "a block unasked, so ours do. Each seed evolves its own table and trains its own networks. "
+        "Their shares are exact, against careful."
+    )
+    return Section(
+        "The evolved table and its network", text, claims, figures={"table": tables[0].figure(GAME)}
+    )
+
+
+def evolve(seed: int) -> tuple[Learner, float]:
+    """A population, and the games after which its champion was unbeatable."""
+    learner, careful = make("genetic", GAME, seed), get_player(GAME, "careful")
+    read, proved = Reader(learner, careful, "second", sample=0), [inf]
+
+    def stop(counts: Counts) -> bool:
+        if read(0)[EXACT.index("worst_loss")] == 0:
+            proved[0] = sum(counts)
+        return proved[0] < inf
+
+    practise(learner, careful, "second", GAMES, range(0, GAMES + 1, EVERY), stop)
+    return learner, proved[0]
+
+
+def marks_of(champion: Learner, **options: object) -> dict[str, float]:
+    network = Learner(
+        Recipe("backprop", "raw", {"table": pack(champion), **options}), GAME, champion.seed
+    )
+    score = evaluate(network.policy, GAME, "careful", "second")
+    decided = score.win / (score.win + score.loss) if score.win + score.loss else np.nan
+    return {**network.marks()._asdict(), "decided": decided, "conceded": 1 - decided}

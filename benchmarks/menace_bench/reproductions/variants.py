@@ -1,0 +1,76 @@
+"""MENACE's family side by side, and what symmetry is worth."""
+
+from math import isfinite
+
+import numpy as np
+
+from menace_bench import wording
+from menace_bench.comparison import compare
+from menace_bench.figures import regret
+from menace_bench.reproductions.claims import Claim, Grid, Section, over_seeds
+from menace_bench.reproductions.counts import MICHIE
+from menace_bench.results import Results
+from menace_bench.training import train
+
+FAMILY = [
+    *("menace", "menace,beads=8/4/2/1", "menace,empty=resign", "menace,reward=remove"),
+    *("menace,fade=0.5", "pegasus", "pegasus,sliding=false"),
+]
+FAMILY_GAMES, SYMMETRY_GAMES, DUEL_GAMES = 30_000, 200_000, 500
+
+
+def family(seeds: range) -> Section:
+    results = _race(FAMILY, FAMILY_GAMES, seeds)
+    duels = (
+        train("pegasus", opponent="pegasus", games=DUEL_GAMES, block=100, seed=s) for s in seeds
+    )
+    drawn = over_seeds([duel.blocks[-1].drawn / 100 for duel in duels])
+    words = f"Two Pegasus learners: draws in games {DUEL_GAMES - 99}-{DUEL_GAMES}"
+    note = "He reports near-expert play in a few hundred games, and experts always draw."
+    return Section(
+        "MENACE's family",
+        "Other starting beads, resigning, rewarding by taking away the other colours, credit that "
+        "fades toward the start of the game, and Michie's odds rule for the Pegasus computer.",
+        [Claim(MICHIE, words, None, drawn, note)],
+        [_ranking(results)],
+        {"family": regret(results)},
+    )
+
+
+def symmetry(seeds: range) -> Section:
+    names = ("menace", "q")
+    results = _race([n + view for n in names for view in ("", ",view=raw")], SYMMETRY_GAMES, seeds)
+    claims = []
+    for name in names:
+        without, folded = (results.estimate(a, "random") for a in (f"{name},view=raw", name))
+        factor = without.value / folded.value
+        note = (
+            f"That is {factor:.1f} times the games."
+            if isfinite(factor)
+            else "Too few runs arrived."
+        )
+        for label, words in ((name, "with"), (f"{name},view=raw", "without")):
+            found = over_seeds(results.times[label, "random"])
+            claim = f"{name}: games to regret 0.05 against random, {words} symmetry"
+            claims.append(Claim(MICHIE, claim, None, found, note * (words == "without"), "count"))
+    text = "The same learners, with a row for each symmetry class and with one for each position."
+    return Section(
+        "What symmetry is worth", text, claims, [_ranking(results)], {"symmetry": regret(results)}
+    )
+
+
+def _race(agents: list[str], games: int, seeds: range) -> Results:
+    return compare(agents=agents, games=games, seeds=len(seeds), seed=seeds[0], jobs=1)
+
+
+def _ranking(results: Results) -> Grid:
+    cells: dict[str, list[str]] = {agent.label: [] for agent in results.record.agents}
+    for row in wording.all_rows(results):
+        bounds = f" ({wording.interval(results, row)})" if np.isfinite(row.games_to_target) else ""
+        arrival = wording.within(row.games_to_target, row.games) + bounds
+        cells[row.agent] += [arrival, f"{row.final_regret:.3f}"]
+    headings = [h for o in results.record.opponents for h in (f"Against {o.label}", "Final regret")]
+    caption = (
+        f"Median games to regret 0.05, with a 95% interval; {results.record.agents[0].seeds} seeds"
+    )
+    return Grid(caption, ["Agent", *headings], [[label, *row] for label, row in cells.items()])
