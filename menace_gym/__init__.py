@@ -3,7 +3,7 @@
 from menace_gym import wrappers
 from menace_gym.env import make_env
 from menace_gym.errors import InputError
-from menace_gym.evaluation import Evaluation, evaluate, solve
+from menace_gym.evaluation import Evaluation, evaluate, how_to_beat, solve
 from menace_gym.game import Game
 from menace_gym.games.quarto import Quarto
 from menace_gym.games.tictactoe import TicTacToe
@@ -18,6 +18,7 @@ __all__ = [
     "evaluate",
     "get_game",
     "greedy",
+    "how_to_beat",
     "make_env",
     "register",
     "solve",

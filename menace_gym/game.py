@@ -84,6 +84,10 @@ class Game(ABC):
         """The position for a terminal. `seat` (0 or 1) says whose side, if not the mover's."""
 
     @abstractmethod
+    def words(self, position: Position, seat: int | None = None) -> list[str]:
+        """What each entry of the position holds, in words; "" for nothing."""
+
+    @abstractmethod
     def draw(self, axes: Axes, position: Position, seat: int | None = None) -> None:
         """Draw the position, with the square in row r and column c centred on (c, r)."""
 
@@ -107,6 +111,10 @@ class Game(ABC):
     def puzzles(self) -> Puzzles | None:
         """A fixed set of solved positions on which to count blunders."""
         return None
+
+    def spare(self, position: Position) -> dict[int, str]:
+        """The things beside the board that an action can choose, in words, by that action."""
+        return {}
 
     def action_label(self, action: int) -> tuple[str, int]:
         """What an action chooses, and the number by which a person knows it."""

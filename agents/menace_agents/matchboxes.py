@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from menace_agents.learner import Learner
 from menace_agents.menace import Menace
-from menace_gym import InputError, get_game, views
-from menace_gym.arrays import Bools, Floats, Position
+from menace_gym import Game, InputError, get_game, views
+from menace_gym.arrays import Bools, Floats, Position, Positions
 from menace_gym.errors import one_of
 from menace_gym.pictures import gallery
 from menace_gym.players import SEATS
@@ -57,18 +58,30 @@ def boxes(learner: Learner, seat: str | None = None) -> list[Box]:
     """
     if not has_boxes(learner):
         raise InputError(f"Only a tic-tac-toe menace has matchboxes, and this is {learner!r}.")
-    game, tree, table = learner.game, learner.game.tree, learner.agent.table
-    own = np.isin(tree.seats, SEATS[one_of("seat", seat or learner.seat, SEATS)])
-    own &= tree.masks.sum(axis=1) > 1
-    shown = views.show(game, learner.view, tree.positions[own], tree.masks[own])
-    boards, first = np.unique(shown.positions, axis=0, return_index=True)
-    order = np.argsort(game.turns(boards[::-1]), kind="stable")
-    boards, masks = boards[::-1][order], shown.masks[first][::-1][order]
+    game, table = learner.game, learner.agent.table
+    boards, masks = _labels(game, learner.view, one_of("seat", seat or learner.seat, SEATS))
     rows = table.find(boards)
     opened = np.where(rows >= 0, table.rows.visits[rows], 0).tolist()
     moves = (game.turns(boards) // 2 + 1).tolist()
-    contents = zip(moves, boards, masks, table.values(boards, masks), opened, strict=True)
+    contents = zip(
+        moves, boards.copy(), masks.copy(), table.values(boards, masks), opened, strict=True
+    )
     return [Box(number, *content) for number, content in enumerate(contents, start=1)]
+
+
+def choices(game: Game, seat: str) -> tuple[Positions, Bools]:
+    """Every real position in which a seat has more than one move, with its mask."""
+    tree = game.tree
+    own = np.isin(tree.seats, SEATS[seat]) & (tree.masks.sum(axis=1) > 1)
+    return tree.positions[own], tree.masks[own]
+
+
+@cache
+def _labels(game: Game, view: str, seat: str) -> tuple[Positions, Bools]:
+    shown = views.show(game, view, *choices(game, seat))
+    boards, first = np.unique(shown.positions, axis=0, return_index=True)
+    order = np.argsort(game.turns(boards[::-1]), kind="stable")
+    return boards[::-1][order], shown.masks[first][::-1][order]
 
 
 def bead_count(beads: float) -> str:

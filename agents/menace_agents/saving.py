@@ -25,6 +25,10 @@ MAX_BYTES = 2**30
 """Of all the arrays together, once unpacked."""
 
 
+class OtherAgentError(InputError):
+    """A sound file, with another agent in it than the one that is wanted."""
+
+
 def check_saveable(recipe: Recipe, game: Game) -> None:
     if not recipe.built_in and not game.small:
         raise InputError(
@@ -66,17 +70,26 @@ def load(path: str | PathLike[str], seed: int | None = None) -> Learner:
     return unpack(read_bytes(Path(path), MAX_BYTES), str(path), seed)
 
 
-def unpack(content: bytes, name: str, seed: int | None = None, limit: int = MAX_BYTES) -> Learner:
-    """`load`, from a file's content, which may unpack to `limit` bytes."""
+def unpack(
+    content: bytes,
+    name: str,
+    seed: int | None = None,
+    limit: int = MAX_BYTES,
+    only: str | None = None,
+) -> Learner:
+    """`load`, from a file's content. It may unpack to `limit` bytes, and hold `only` that agent."""
     try:
         with zipfile.ZipFile(BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limit:
                 raise InputError(f"it unpacks to more than {limit:,} bytes")
-            learner = _fresh(json.loads(archive.read(HEADER)), seed)
+            header = json.loads(archive.read(HEADER))
+            if only and header["agent"] != only:
+                raise OtherAgentError(f"{name} holds {header['agent']!r}, and not {only}.")
+            learner = _fresh(header, seed)
             members = [member for member in archive.namelist() if member.endswith(".npy")]
             arrays = {m[:-4]: np.load(archive.open(m), allow_pickle=False) for m in members}
         learner.agent.restore(arrays)
-    except MissingExtraError:
+    except (MissingExtraError, OtherAgentError):
         raise
     except Exception as error:  # zipfile, zlib, json and numpy each have errors of their own.
         cause = str(error).strip('."') or type(error).__name__

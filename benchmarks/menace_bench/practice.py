@@ -22,24 +22,31 @@ def is_compiled(recipe: Recipe, game: Game) -> bool:
 
 
 def practise(
-    learner: Learner, opponent: Player, seat: str, games: int, stops: Iterable[int], pause: Pause
+    learner: Learner,
+    opponent: Player,
+    seat: str,
+    games: int,
+    stops: Iterable[int],
+    pause: Pause,
+    seed: int | None = None,
 ) -> int:
     """Train for some games, pausing at each of the rising `stops`, of which `games` is the last.
 
     Returns how many games the agent left unplayed by returning early. Those are played for it,
-    by the policy that it ended with.
+    by the policy that it ended with. The env's dice come from `seed`, or else the learner's.
     """
     tally, learner.seat = Tally(games, stops, pause), seat
+    seed = learner.seed if seed is None else seed
     if is_compiled(learner.recipe, learner.game) and opponent.fixed:
         arena = get_arena(opponent, seat, learner.view)
-        play = learner.agent.in_arena(arena, env_dice(learner.seed))
+        play = learner.agent.in_arena(arena, env_dice(seed))
         play(0)  # Loads the machine code, before the first pause starts any clock.
         while tally.due is not None:
             tally.add(*play(min(tally.due - tally.played, STRETCH)).tolist())
             tally.pause_if_due()
         return 0
 
-    env = CountedEnv(tally, learner.seed, game=learner.game, opponent=opponent, seat=seat)
+    env = CountedEnv(tally, seed, game=learner.game, opponent=opponent, seat=seat)
     tally.pause_if_due()
     with suppress(Enough):
         if tally.due is not None:

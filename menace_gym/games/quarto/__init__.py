@@ -64,6 +64,12 @@ class Quarto(Game):
     def puzzles(self) -> Puzzles:
         return _puzzles()
 
+    def words(self, position: Position, seat: int | None = None) -> list[str]:
+        return [" ".join(notation.words(piece)) if piece else "" for piece in position]
+
+    def spare(self, position: Position) -> dict[int, str]:
+        return {GIVE + p: " ".join(notation.words(p)) for p in notation.pieces_left(position)}
+
     def action_label(self, action: int) -> tuple[str, int]:
         return ("piece", action - GIVE) if action > GIVE else ("square", action)
 

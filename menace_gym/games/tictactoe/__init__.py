@@ -29,6 +29,7 @@ class TicTacToe(Game):
 
     read = staticmethod(drawing.read)
     text = staticmethod(drawing.text)
+    words = staticmethod(drawing.marks)
     draw = staticmethod(drawing.draw)
 
     def turns(self, positions: Positions) -> Ints:

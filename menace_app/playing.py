@@ -1,0 +1,134 @@
+"""`play`: choosing the machine, and playing it in a terminal."""
+
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+
+import menace_agents
+from menace_agents import Learner, catalogue
+from menace_agents.matchboxes import COLOURS, bead_count
+from menace_agents.saving import check_saveable
+from menace_app.judging import saved
+from menace_app.sitting import Sitting, Thought
+from menace_app.terminal import say
+from menace_gym import Game, InputError, get_game
+from menace_gym.errors import need_extra, one_of, unknown
+from menace_gym.files import check_writable
+from menace_gym.players import OPPONENTS, OTHER_SEAT, SEATS
+
+STOP = ("q", "quit", "exit")
+
+
+def play(
+    player: str | None,
+    game: str | None,
+    seat: str | None,
+    games: int | None,
+    seed: int | None,
+    save: Path | None,
+    port: int | None,
+) -> None:
+    """`seat` is the person's. With a `port`, the game is on a page."""
+    dice, name = np.random.default_rng(seed), player or "menace"
+    machine = find_machine(name, game, int(dice.integers(2**31)))
+    learner = machine if isinstance(machine, Learner) else None
+    rules = learner.game if learner else get_game(game or "tictactoe")
+    own_seat = (
+        OTHER_SEAT[one_of("seat", seat, SEATS)] if seat else learner.seat if learner else "second"
+    )
+    if port is not None:
+        need_extra("web", "--web")
+        if save or games:
+            raise InputError(
+                "--save and --games are for the terminal. The page has a download button."
+            )
+        from menace_app.web import serve
+
+        serve(port, rules, machine if player else None, own_seat, seed)
+        return
+    if save:
+        if not learner:
+            raise InputError(f"{name} learns nothing, so there is nothing to save.")
+        check_saveable(learner.recipe, rules)
+        check_writable(save)
+
+    sitting = Sitting(rules, machine, dice)
+    say(f"You play {rules.title} against {name}. Type q to stop.", "bold")
+    if learner and not sitting.learns:
+        say(f"{name} runs its own training loop, so it will not learn from these games.")
+    try:
+        for number in islice(count(1), games):
+            if number > 1 and not games and not _again():
+                break
+            _one_game(sitting, int(dice.choice(SEATS[own_seat])))
+            if save and learner:
+                menace_agents.save(learner, save)
+    except (EOFError, KeyboardInterrupt):
+        say()
+    if save and learner:
+        sitting.leave()
+        menace_agents.save(learner, save)
+        say(f"Saved in {save}")
+
+
+def find_machine(text: str, game: str | None, seed: int = 0) -> Learner | str:
+    """A named opponent, a saved agent, or a fresh learner."""
+    name = text.partition(",")[0].strip()
+    if text in OPPONENTS:
+        return text
+    if name not in catalogue.BUILT_IN and Path(text).expanduser().is_file():
+        return saved(text, game, seed)
+    if ":" not in name and name not in catalogue.names():
+        error = unknown("player", text, [*OPPONENTS, *catalogue.names()])
+        raise InputError(f"{error} Or give a saved agent's file.")
+    return menace_agents.make(text, game or "tictactoe", seed)
+
+
+def _one_game(sitting: Sitting, machine_seat: int) -> None:
+    game, seat = sitting.game, 1 - machine_seat
+    say(f"\nNew game. You move {('first', 'second')[seat]}.", "bold")
+    thoughts = sitting.begin(machine_seat)
+    while True:
+        for thought in thoughts:
+            _tell(game, thought)
+        say(f"\n{game.text(sitting.match.seen_by(seat), seat)}\n")
+        if sitting.match.over:
+            break
+        thoughts = sitting.play(_ask_move(game, np.flatnonzero(sitting.match.mask()).tolist()))
+    say(sitting.outcome(), "bold")
+    for number, change in sitting.reinforcement().items():
+        say(f"Box {number}: {change}.")
+
+
+def _tell(game: Game, thought: Thought) -> None:
+    if thought.opened:
+        box, squares, drawn = thought.opened
+        say(f"MENACE opens box {box.number}:")
+        for colour in np.flatnonzero(box.colours):
+            beads, name = bead_count(box.beads[colour]), list(COLOURS)[colour]
+            say(f"  {beads:>6} {name:6} for square {squares[colour]}")
+        say("The box is empty." if drawn is None else f"The bead drawn is {list(COLOURS)[drawn]}.")
+    if thought.action is not None:
+        say(f"The machine chooses {game.action_name(thought.action)}.")
+
+
+def _ask_move(game: Game, legal: list[int]) -> int:
+    moves = {str(game.action_label(action)[1]): action for action in legal}
+    noun = game.action_label(legal[0])[0]
+    while (typed := _read(f"Choose a {noun} ({' '.join(moves)}): ")) not in moves:
+        say(f"{typed[:20]!r} is not one of those. Type a number from the list, or q to stop.")
+    return moves[typed]
+
+
+def _again() -> bool:
+    while (typed := _read("Play again? (Y/n): ")) not in ("", "y", "yes", "n", "no"):
+        say("Type y or n.")
+    return not typed.startswith("n")
+
+
+def _read(prompt: str) -> str:
+    typed = input(prompt).strip().lower()
+    if typed in STOP:
+        raise EOFError
+    return typed

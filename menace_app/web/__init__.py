@@ -1,0 +1,5 @@
+"""The play page. The browser only draws: every rule and every agent runs here."""
+
+from menace_app.web.server import create_app, serve
+
+__all__ = ["create_app", "serve"]

@@ -1,0 +1,107 @@
+"""One machine in one seat, with its game in progress and the record of its learning."""
+
+from typing import Any
+
+import numpy as np
+
+from menace_agents import Learner
+from menace_agents.matchboxes import has_boxes
+from menace_app.sitting import SEAT_NAMES, Sitting
+from menace_bench.practice import practise
+from menace_bench.readings import EXACT, Reader
+from menace_bench.tally import Counts
+from menace_gym import Game, InputError
+from menace_gym.players import OPPONENTS, get_player
+
+MOST_AT_ONCE, MOST_IN_ALL = 1000, 100_000
+MOST_POINTS, READINGS = 400, 5
+MICHIES = (3, 1, -1)
+
+
+class Room:
+    def __init__(
+        self, game: Game, machine: Learner | str, seat: str, dice: np.random.Generator
+    ) -> None:
+        self.game, self.seat = game, seat
+        self.sitting = Sitting(game, machine, dice)
+        self.learner = self.sitting.learner
+        self.record = np.zeros(3, dtype=int)
+        """The machine's wins, draws and losses in this room."""
+        self.totals = Trace()
+        self.readings = Trace()
+        self._note(0, 0, 0)
+        self._read()
+        self.new_game()
+
+    @property
+    def games(self) -> int:
+        return int(self.record.sum())
+
+    @property
+    def teachers(self) -> tuple[str, ...]:
+        """The opponents that it can train against. In a large game, perfect is too slow."""
+        return () if not self.learner else OPPONENTS if self.game.small else OPPONENTS[:2]
+
+    def new_game(self) -> None:
+        self.sitting.begin(SEAT_NAMES.index(self.seat))
+        self._count_if_over()
+
+    def play(self, action: int) -> None:
+        self.sitting.play(action)
+        self._count_if_over()
+
+    def train(self, games: int, opponent: str) -> None:
+        if not self.learner or opponent not in self.teachers:
+            raise InputError(f"This machine cannot train against {opponent[:40]!r}.")
+        if not 1 <= games <= MOST_AT_ONCE:
+            raise InputError(f"Train from 1 to {MOST_AT_ONCE:,} games at a time.")
+        if self.games + games > MOST_IN_ALL:
+            raise InputError(f"The page stops at {MOST_IN_ALL:,} games. For more: menace-gym train")
+        self.sitting.leave()
+        before, stride = self.record.copy(), -(-games // READINGS)
+
+        def pause(counts: Counts) -> None:
+            self._note(*(before + counts - self.record))
+            if sum(counts) % stride == 0 or sum(counts) == games:
+                self._read()
+
+        seed, teacher = int(self.sitting.dice.integers(2**31)), get_player(self.game, opponent)
+        practise(self.learner, teacher, self.seat, games, range(1, games + 1), pause, seed)
+        self.new_game()
+
+    def _count_if_over(self) -> None:
+        if (reward := self.sitting.reward) is not None:
+            self._note(reward > 0, reward == 0, reward < 0)
+            self._read()
+
+    def _note(self, won: int, drawn: int, lost: int) -> None:
+        self.record += won, drawn, lost
+        s = self.learner.settings if self.learner and has_boxes(self.learner) else None
+        self.totals.add(
+            self.games, float(self.record @ ((s.win, s.draw, s.loss) if s else MICHIES))
+        )
+
+    def _read(self) -> None:
+        if not self.learner or not self.game.small:
+            return
+        readers = {
+            o: Reader(self.learner, get_player(self.game, o), self.seat, 0) for o in OPPONENTS
+        }
+        found = {name: dict(zip(EXACT, read(0), strict=True)) for name, read in readers.items()}
+        self.readings.add(self.games, found)
+
+
+class Trace:
+    """Points against games. When they grow too many, every other one is dropped."""
+
+    def __init__(self) -> None:
+        self.points: list[tuple[int, Any]] = []
+        self._gap = 1
+
+    def add(self, games: int, value: Any) -> None:
+        if len(self.points) > 1 and self.points[-1][0] - self.points[-2][0] < self._gap:
+            self.points.pop()  # It was kept only for being the latest.
+        if len(self.points) >= MOST_POINTS:
+            self.points = self.points[::2]
+            self._gap = max(2 * games // MOST_POINTS, 1)
+        self.points.append((games, value))

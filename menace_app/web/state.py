@@ -1,0 +1,127 @@
+"""What the page is told, as plain data."""
+
+from dataclasses import asdict
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+from menace_agents.matchboxes import COLOURS, Box, boxes, has_boxes
+from menace_app.judging import VERDICTS
+from menace_app.sitting import SEAT_NAMES, Thought
+from menace_app.web.room import Room
+from menace_app.web.visitor import Visitor
+from menace_gym import InputError, evaluate, how_to_beat
+from menace_gym.match import Match
+from menace_gym.registry import GAMES
+
+Data = dict[str, Any]
+
+
+def describe(visitor: Visitor) -> Data:
+    room = visitor.room
+    learner, latest = room.learner, _latest_turn(room)
+    state: Data = {
+        "games": {n: {"title": g.title, "machines": visitor.machines(g)} for n, g in GAMES.items()},
+        **dict(zip(("game", "machine", "seat"), visitor.key, strict=True)),
+        "about": (type(learner.agent).__doc__ or "").partition("\n")[0] if learner else "",
+        "table": _table(room, latest),
+        "record": room.record.tolist(),
+        "teachers": room.teachers,
+        "stepwise": room.sitting.learns,
+        "totals": room.totals.points,
+        "readings": room.readings.points,
+    }
+    if learner and room.game.small:
+        state["worstLoss"] = evaluate(learner.policy, room.game, seat=room.seat).worst_loss
+    if learner and has_boxes(learner):
+        changes = room.sitting.reinforcement()
+        state["matchboxes"] = {
+            "colours": list(COLOURS.items()),
+            "settings": asdict(learner.settings),
+            "wall": [_box(room, box) for box in boxes(learner, room.seat)],
+            "open": [_opened(room, t, changes) for t in room.sitting.thoughts if t.opened],
+        }
+    if learner and hasattr(learner.agent, "priority_board"):
+        position = latest[0].position if latest else room.sitting.match.position
+        sums = learner.agent.priority_board(position)
+        state["priority"] = ((sums[:, None] < sums).sum(axis=1) + 1).tolist()
+    return state
+
+
+def verdicts(room: Room) -> Data:
+    """The solver's word on each of the person's moves."""
+    if room.sitting.match.over:
+        raise InputError("The game is over.")
+    values = room.game.solve(room.sitting.match.position)
+    return {str(a): VERDICTS[int(values[a])] for a in np.flatnonzero(~np.isnan(values))}
+
+
+def winning_line(room: Room) -> list[Data]:
+    """A game that the machine's greedy play loses, move by move."""
+    if not room.learner or not room.game.small:
+        raise InputError("That needs a learner, and a game that is small enough for a proof.")
+    match, steps = Match(room.game), []
+    for action in how_to_beat(room.learner.greedy, room.game, room.seat):
+        who = "It" if SEAT_NAMES[match.mover] == room.seat else "You"
+        legal = action < room.game.n_actions and match.mask()[action]
+        match.play(action)
+        caption = f"{who}: {room.game.action_name(action)}" if legal else "It gives up"
+        steps.append(
+            {"marks": room.game.words(match.seen_by(0), 0), "square": action, "caption": caption}
+        )
+    return steps
+
+
+def _latest_turn(room: Room) -> list[Thought]:
+    thoughts = room.sitting.thoughts
+    turns = [int(room.game.turns(thought.position[None])[0]) for thought in thoughts]
+    return [thought for thought, turn in zip(thoughts, turns, strict=True) if turn == turns[-1]]
+
+
+def _table(room: Room, latest: list[Thought]) -> Data:
+    game, match = room.game, room.sitting.match
+    squares, words = int(game.lines.max()) + 1, game.words(match.seen_by(0), 0)
+    legal = np.flatnonzero(match.mask()).tolist()
+    chosen = [thought.action for thought in latest if thought.action is not None]
+    told = f"It chose {' and '.join(map(game.action_name, chosen))}. " * bool(chosen)
+    return {
+        "side": isqrt(squares),
+        "squares": words[:squares],
+        "hand": words[squares:],
+        "spare": [[a, game.action_label(a)[1], w] for a, w in game.spare(match.position).items()],
+        "legal": legal,
+        "chosen": chosen,
+        "chances": {
+            str(action): thought.chances[action]
+            for thought in latest
+            if thought.chances is not None
+            for action in np.flatnonzero(game.legal(thought.position[None])[0])
+        },
+        "over": match.over,
+        "status": room.sitting.outcome()
+        if match.over
+        else f"{told}Choose a {game.action_label(legal[0])[0]}.",
+    }
+
+
+def _box(room: Room, box: Box) -> Data:
+    colours = np.flatnonzero(box.colours).tolist()
+    return {
+        "number": box.number,
+        "move": box.move,
+        "opened": box.opened,
+        "marks": room.game.words(box.board),
+        "beads": [{"colour": c, "square": c, "count": box.beads[c]} for c in colours],
+    }
+
+
+def _opened(room: Room, thought: Thought, changes: dict[int, str]) -> Data:
+    """A box turned to match the board."""
+    assert thought.opened
+    box, squares, drawn = thought.opened
+    shown = _box(room, box)
+    for beads in shown["beads"]:
+        beads["square"] = int(squares[beads["colour"]])
+    marks = room.game.words(thought.position)
+    return shown | {"marks": marks, "drawn": drawn, "change": changes.get(box.number)}
