@@ -30,33 +30,39 @@ LAYERS = [(64, 64), (128, 128), (256,)]
 MOST = 1_000_000
 
 
+Layers = tuple[Annotated[int, Field(ge=1, le=2048)], ...]
+
+
+def layers(*default: int) -> Any:
+    return option(default, "Units in each hidden layer.", LAYERS, max_length=6)
+
+
 @dataclass(frozen=True)
 class Shared:
     mask: bool = option(True, "Offer only legal moves; false is the stock algorithm.")
     n_envs: int = option(1, "Games played side by side.", ge=1, le=256)
-    net_arch: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = option(
-        (64, 64), "Units in each hidden layer.", LAYERS, max_length=6
-    )
+    net_arch: Layers = layers(64, 64)
     gamma: float = option(1.0, "Discount for each move.", ge=0, le=1)
 
 
 @dataclass(frozen=True)
 class PPOSettings(Shared):
-    learning_rate: float = option(2e-3, "Adam's step size.", RATE, gt=0, le=10)
-    n_steps: int = option(128, "Moves between updates.", [64, 128, 256], ge=2, le=MOST)
+    learning_rate: float = option(0.0056, "Adam's step size.", RATE, gt=0, le=10)
+    n_steps: int = option(256, "Moves between updates.", [64, 128, 256], ge=2, le=MOST)
     batch_size: int = option(64, "Moves in a gradient step.", ge=2, le=MOST)
-    n_epochs: int = option(5, "Passes over those moves.", [3, 5, 10], ge=1, le=1000)
-    gae_lambda: float = option(0.8, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
-    ent_coef: float = option(0.03, "Reward for variety.", (0.003, 0.3, "log"), ge=0, le=100)
-    clip_range: float = option(0.2, "Largest change of policy.", (0.1, 0.4), gt=0, le=100)
+    n_epochs: int = option(10, "Passes over those moves.", [3, 5, 10], ge=1, le=1000)
+    gae_lambda: float = option(0.49, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
+    ent_coef: float = option(0.041, "Reward for variety.", (0.003, 0.3, "log"), ge=0, le=100)
+    clip_range: float = option(0.23, "Largest change of policy.", (0.1, 0.4), gt=0, le=100)
 
 
 @dataclass(frozen=True)
 class A2CSettings(Shared):
-    learning_rate: float = option(2e-3, "RMSprop's step size.", RATE, gt=0, le=10)
+    net_arch: Layers = layers(256)
+    learning_rate: float = option(0.0029, "RMSprop's step size.", RATE, gt=0, le=10)
     n_steps: int = option(16, "Moves between updates.", [8, 16, 32], ge=1, le=MOST)
-    gae_lambda: float = option(0.8, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
-    ent_coef: float = option(0.03, "Reward for variety.", (0.003, 0.3, "log"), ge=0, le=100)
+    gae_lambda: float = option(0.5, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
+    ent_coef: float = option(0.17, "Reward for variety.", (0.003, 0.3, "log"), ge=0, le=100)
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,12 @@ from menace_gym.jit import rule
 
 @dataclass(frozen=True)
 class Settings:
-    step: float = option(0.3, "Step size.", (0.05, 1, "log"), gt=0, le=1)
-    discount: float = option(1.0, "Discount for each move.", (0.8, 1.0), ge=0, le=1)
-    start: float = option(0.5, "Value of a move never tried.", (0.0, 1.0), ge=-1e6, le=1e6)
-    epsilon: float = option(0.05, "Chance of a random move.", (0.005, 0.2, "log"), ge=0, le=1)
+    step: float = option(0.5, "Step size.", (0.05, 1, "log"), gt=0, le=1)
+    discount: float = option(0.86, "Discount for each move.", (0.8, 1.0), ge=0, le=1)
+    start: float = option(0.71, "Value of a move never tried.", (0.0, 1.0), ge=-1e6, le=1e6)
+    epsilon: float = option(0.097, "Chance of a random move.", (0.005, 0.2, "log"), ge=0, le=1)
     half_life: int = option(
-        0, "Games in which epsilon halves; 0 keeps it constant.", [0, 300, 3000], ge=0, le=10**12
+        3000, "Games in which epsilon halves; 0 keeps it constant.", [0, 300, 3000], ge=0, le=10**12
     )
     epsilon_min: float = option(0.0, "Epsilon falls no lower than this.", ge=0, le=1)
 

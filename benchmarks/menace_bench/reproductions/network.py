@@ -44,16 +44,12 @@ def section(seeds: range) -> Section:
     reflexes = evaluate("careful", GAME, "careful")
     no_table = over_seeds([reflexes.win / (reflexes.win + reflexes.loss)])._replace(runs=())
     proved = share_of_seeds([games < inf for _, games in evolved])
+    risks = [evaluate(learner.policy, GAME, seat="second").worst_loss for learner, _ in evolved]
     took = over_seeds([games for _, games in evolved])
     ratio = "“About two to one” is no exact figure; ours is exact."
     claims = [
-        Claim(
-            SOURCE,
-            f"Becomes unbeatable within {GAMES:,} games",
-            1.0,
-            proved,
-            "Proved by worst_loss = 0.",
-        ),
+        Claim(SOURCE, "The champion's chance of losing to any opponent", 0.0, over_seeds(risks)),
+        Claim(SOURCE, f"Seeds that become unbeatable within {GAMES:,} games", None, proved),
         Claim(SOURCE, "Games until it is unbeatable", None, took, unit="count"),
         Claim(
             SOURCE,
