@@ -36,7 +36,7 @@ def successors(position: Position, goal: int) -> tuple[Positions, bool]:
     legal(position, mask)
     for action in np.flatnonzero(mask):
         after = position.copy()
-        if play(after, action) == WON:
+        if play(after, int(action)) == WON:
             wins = True
             continue
         show(after, found[n], actions, twins)
@@ -97,7 +97,9 @@ def main() -> None:
         n = Counter(values.values())
         print(f"{title}: {len(keys):,} classes, {n[1]:,} won, {n[-1]:,} lost", flush=True)
     positions = np.array([unpack(key) for key in decided])
-    stored.save("book", {"positions": positions, "values": np.int8(list(decided.values()))}, out)
+    stored.save(
+        "book", {"positions": positions, "values": np.array(list(decided.values()), np.int8)}, out
+    )
     print(f"Wrote {len(decided):,} positions in {time.process_time():.0f} CPU seconds.")
 
 

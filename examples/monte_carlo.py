@@ -1,4 +1,4 @@
-"""A whole agent in one class. Try it: menace-gym compare --agent examples/monte_carlo.py:MonteCarlo"""
+"""A whole agent in one class: menace-gym compare --agent examples/monte_carlo.py:MonteCarlo"""
 
 from collections import defaultdict
 from typing import Any, ClassVar

@@ -55,7 +55,7 @@ class GameEnv(gymnasium.Env[Position, int]):
         if render_mode is not None:
             self.render_mode = one_of("render mode", render_mode, RENDER_MODES)
         self.encoding = Encoding(self.game)
-        self.observation_space = self.game.observation_space()
+        self.observation_space = self.game.observation_space()  # type: ignore[assignment]
         self.action_space = self.game.action_space()  # type: ignore[assignment]
 
         self._referee = get_referee(self.opponent)

@@ -75,7 +75,8 @@ def visits(arena: Arena, probabilities: Floats) -> Floats:
 @compiled
 def _from_the_start(arena: Arena, probabilities: Floats) -> Floats:
     values = sweep(arena, probabilities)[arena.starts]
-    return np.minimum(values.sum(axis=0) / len(arena.starts), 1.0)
+    mean: Floats = np.minimum(values.sum(axis=0) / len(arena.starts), 1.0)
+    return mean
 
 
 class Exam:

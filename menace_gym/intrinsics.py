@@ -1,6 +1,6 @@
 """Three operations that a processor does in an instruction or two, and numba has no name for.
 
-They run in compiled code only, and check no bounds.
+They run in compiled code only, and check no bounds. A `width` must be a constant.
 """
 
 from collections.abc import Callable
@@ -53,8 +53,8 @@ def _copy_row(_: object, target: Any, i: Any, source: Any, j: Any, width: Any) -
     return types.void(target, types.int64, source, types.int64, width), emit
 
 
-copy_row: Callable[[Any, int, Any, int, int], None] = intrinsic(prefer_literal=True)(_copy_row)
-"""`(target, i, source, j, width)`: `target[i] = source[j]`, for rows of a constant `width` bytes."""
+copy_row: Callable[[Any, Any, Any, Any, int], None] = intrinsic(prefer_literal=True)(_copy_row)
+"""`(target, i, source, j, width)`: `target[i] = source[j]`, for rows of `width` bytes."""
 
 
 def _row(context: Any, builder: Any, kind: Any, array: Any, row: Any, width: int) -> Any:

@@ -1,7 +1,7 @@
 """The vector env as a Stable-Baselines3 `VecEnv`."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -56,7 +56,7 @@ class GameVecEnv(VecEnv):
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
 
     def reset(self) -> Any:
-        observations, infos = self.envs.reset(seed=self._seeds)
+        observations, infos = self.envs.reset(seed=cast(Any, self._seeds))
         for game, options in enumerate(self._options):
             if options:
                 only = {"reset_mask": np.arange(self.num_envs) == game}
@@ -70,7 +70,7 @@ class GameVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> Any:
-        """As in `DummyVecEnv`, a finished game's info is its last, and the next is in `reset_infos`."""
+        """As in `DummyVecEnv`, a finished game has its last info; `reset_infos` has the next."""
         observations, rewards, over, _, batched = self.envs.step(self._actions)
         infos = [
             {"action_mask": mask, "illegal": illegal, "TimeLimit.truncated": False}

@@ -37,7 +37,7 @@ class Symmetries:
         """Positions through one symmetry, or each through its own."""
         each = np.broadcast_to(which, len(positions))
         moved = np.take_along_axis(positions, self.cells[each], axis=1)
-        return self.values[each[:, None], moved]
+        return np.asarray(self.values[each[:, None], moved])
 
     def images(self, positions: Positions) -> NDArray[np.int8]:
         """Each position through every symmetry: shape (n, symmetries, d)."""

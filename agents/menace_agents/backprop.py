@@ -61,10 +61,17 @@ class Marks(NamedTuple):
     """Of all its moves, those that were therefore made at random."""
 
 
+HEADINGS = (
+    *("Accuracy on seen views", "Accuracy on unseen views"),
+    *("Positions sent to it that are seen views", "Positions sent to it that are unseen views"),
+    *("Accuracy on those, in play", "Illegal outputs", "Moves made at random"),
+)
+
+
 class Backprop(BuiltIn[Settings], StepAgent):
     """A back-propagation network that memorises an evolved table."""
 
-    Settings = Settings
+    settings_class = Settings
     view = "raw"
     file_options = ("table",)
     told = (
@@ -152,14 +159,10 @@ class Backprop(BuiltIn[Settings], StepAgent):
         return self._genetic.figure()
 
     def facts(self) -> dict[str, str]:
-        marks = Marks(*("none" if np.isnan(m) else f"{m:.1%}" for m in self.marks()))  # type: ignore[arg-type]
+        shown = ("none" if np.isnan(mark) else f"{mark:.1%}" for mark in self.marks())
         return {
+            **dict(zip(HEADINGS, shown, strict=True)),
             "Boards in its table": f"{len(self.table.moves)}",
-            "Accuracy on seen views": f"{marks.seen_right}",
-            "Accuracy on unseen views": f"{marks.unseen_right}",
-            "Positions sent to it, against careful": f"{marks.sent_seen} seen, {marks.sent_unseen} unseen",
-            "Illegal outputs among those": f"{marks.illegal}",
-            "Random moves among all its moves": f"{marks.random}",
         }
 
     def arrays(self) -> Arrays:

@@ -83,7 +83,7 @@ class StepAgent(ABC):
 class BuiltIn(ABC, Generic[S]):
     """An agent with checked settings, whose knowledge can be saved as arrays."""
 
-    Settings: type[S]
+    settings_class: type[S]
     view: ClassVar[str] = "canonical"
     told: ClassVar[str]
     """What it knows before its first game, for the report."""
@@ -100,7 +100,7 @@ class BuiltIn(ABC, Generic[S]):
     @classmethod
     def check(cls, game: Game, options: Mapping[str, Any]) -> S:
         """The settings, unless the agent cannot play this game with them."""
-        return configure(cls.Settings, options)
+        return configure(cls.settings_class, options)
 
     @abstractmethod
     def begin(self) -> None:

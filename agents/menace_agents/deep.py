@@ -33,15 +33,11 @@ MOST = 1_000_000
 Layers = tuple[Annotated[int, Field(ge=1, le=2048)], ...]
 
 
-def layers(*default: int) -> Any:
-    return option(default, "Units in each hidden layer.", LAYERS, max_length=6)
-
-
 @dataclass(frozen=True)
 class Shared:
     mask: bool = option(True, "Offer only legal moves; false is the stock algorithm.")
     n_envs: int = option(1, "Games played side by side.", ge=1, le=256)
-    net_arch: Layers = layers(64, 64)
+    net_arch: Layers = option((64, 64), "Units in each hidden layer.", LAYERS)
     gamma: float = option(1.0, "Discount for each move.", ge=0, le=1)
 
 
@@ -58,7 +54,7 @@ class PPOSettings(Shared):
 
 @dataclass(frozen=True)
 class A2CSettings(Shared):
-    net_arch: Layers = layers(256)
+    net_arch: Layers = option((256,), "Units in each hidden layer.", LAYERS)
     learning_rate: float = option(0.0029, "RMSprop's step size.", RATE, gt=0, le=10)
     n_steps: int = option(16, "Moves between updates.", [8, 16, 32], ge=1, le=MOST)
     gae_lambda: float = option(0.5, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
@@ -95,7 +91,7 @@ class Deep(BuiltIn[D]):
 
     @classmethod
     def _split(cls, options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        own = {entry.name for entry in fields(cls.Settings)}
+        own = {entry.name for entry in fields(cls.settings_class)}
         ours = {key: value for key, value in options.items() if key in own}
         return ours, {key: value for key, value in options.items() if key not in own}
 
@@ -103,7 +99,9 @@ class Deep(BuiltIn[D]):
     def check(cls, game: Game, options: Mapping[str, Any]) -> D:
         need_extra("sb3", "it")
         ours, passed_on = cls._split(options)
-        settings = configure(cls.Settings, ours)
+        settings = configure(cls.settings_class, ours)
+        if len(settings.net_arch) > 6:
+            raise InputError("net_arch may have at most 6 layers.")
         if settings.n_envs * getattr(settings, "n_steps", 1) > MOST:
             raise InputError(f"n_envs times n_steps may be at most {MOST:,}.")
         if passed_on:
@@ -141,19 +139,19 @@ class Deep(BuiltIn[D]):
 class PPO(Deep[PPOSettings]):
     """Proximal policy optimisation, from Stable-Baselines3."""
 
-    Settings = PPOSettings
+    settings_class = PPOSettings
     algorithm = "PPO"
 
 
 class A2C(Deep[A2CSettings]):
     """Advantage actor-critic, from Stable-Baselines3."""
 
-    Settings = A2CSettings
+    settings_class = A2CSettings
     algorithm = "A2C"
 
 
 class DQN(Deep[DQNSettings]):
     """Deep Q-learning, from Stable-Baselines3."""
 
-    Settings = DQNSettings
+    settings_class = DQNSettings
     algorithm = "DQN"

@@ -41,7 +41,7 @@ class Settings:
 class Genetic(BuiltIn[Settings], StepAgent):
     """An evolved table of replies."""
 
-    Settings = Settings
+    settings_class = Settings
     told = "The legal moves. To take a win or a block, unless reflex=false."
 
     @classmethod

@@ -50,7 +50,7 @@ class Turn(NamedTuple):
 class Hebbian(BuiltIn[Settings], StepAgent):
     """Kissel's associative networks for Quarto, which copy the opponent."""
 
-    Settings = Settings
+    settings_class = Settings
     view = "raw"
     told = "The legal moves. That the opponent's moves are worth copying."
 
@@ -69,7 +69,7 @@ class Hebbian(BuiltIn[Settings], StepAgent):
         inputs = self._inputs(observations)
         sums = np.hstack([inputs @ self.placing, inputs[:, :HAND] @ self.giving])
         if self.settings.bipolar:
-            return np.sign(sums)
+            return np.asarray(np.sign(sums))
         with np.errstate(over="ignore"):
             return np.asarray(1 / (1 + np.exp(-self.settings.alpha * sums)))
 

@@ -80,7 +80,7 @@ def reinforce(boxes: Rows, opened: Trail, moves: int, rules: Constants) -> None:
 class Menace(TabularAgent[Settings]):
     """Michie's matchboxes."""
 
-    Settings = Settings
+    settings_class = Settings
     told = "The legal moves."
     weigh = count_beads
     reinforce = reinforce

@@ -34,7 +34,7 @@ class Settings:
 class NTuple(BuiltIn[Settings], StepAgent):
     """Temporal-difference learning on lines, with weights shared by symmetry."""
 
-    Settings = Settings
+    settings_class = Settings
     told = (
         "The legal moves, and what each does to the board. Which squares form lines, but not "
         "what wins."

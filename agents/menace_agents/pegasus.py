@@ -55,7 +55,7 @@ def multiply_odds(table: Rows, trail: Trail, moves: int, rules: Constants) -> No
 class Pegasus(TabularAgent[Settings]):
     """Michie's later rule, which multiplies odds."""
 
-    Settings = Settings
+    settings_class = Settings
     told = "The legal moves."
     weigh = count_beads
     reinforce = multiply_odds

@@ -74,7 +74,7 @@ def q_updates(table: Rows, trail: Trail, moves: int, rules: Constants) -> None:
 class QLearning(TabularAgent[Settings]):
     """Tabular Q-learning."""
 
-    Settings = Settings
+    settings_class = Settings
     told = "The legal moves."
     weigh = epsilon_greedy
     reinforce = q_updates

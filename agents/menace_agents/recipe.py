@@ -115,7 +115,7 @@ def options_of(kind: type[Any]) -> dict[str, Option]:
                 entry.metadata["tune"],
                 isinstance(entry.default, str),
             )
-            for entry in fields(kind.Settings)
+            for entry in fields(kind.settings_class)
         }
     ranges = getattr(kind, "tuning", {})
     return {

@@ -34,7 +34,7 @@ class Replies(NamedTuple):
 
 @cache
 def reflexes(game: Game, reflex: bool) -> tuple[Bools, Bools]:
-    """For each of the tree's positions: the moves left open, and whether there is a choice to learn.
+    """For each of the tree's positions: the moves left open, and whether a choice is left.
 
     There is none where the reflex wins or blocks, or where only one move is legal.
     """

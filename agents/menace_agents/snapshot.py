@@ -19,7 +19,7 @@ class Settings:
 class Snapshot(BuiltIn[Settings], StepAgent):
     """Plays as the plug-in did when it was saved, and learns no more."""
 
-    Settings = Settings
+    settings_class = Settings
     told = "A saved plug-in's policy."
 
     @staticmethod
@@ -39,7 +39,7 @@ class Snapshot(BuiltIn[Settings], StepAgent):
     def policy(self, observations: Positions, masks: Bools) -> Floats:
         return self.probabilities[self._rows[self.game.tree.numbers(observations)]]
 
-    def update(self, *step: object) -> None:  # type: ignore[override]
+    def update(self, *step: object) -> None:
         pass
 
     def arrays(self) -> Arrays:

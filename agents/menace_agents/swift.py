@@ -40,7 +40,7 @@ class Settings:
 class Swift(BuiltIn[Settings], StepAgent):
     """Learns the rules and the opponent's habits, and plans."""
 
-    Settings = Settings
+    settings_class = Settings
     told = (
         "The legal moves. How a mark is placed. That holding some three squares ends a game, but "
         "not which, nor what it pays. That an opponent may tend to take or block such squares."
@@ -89,10 +89,10 @@ class Swift(BuiltIn[Settings], StepAgent):
             self.endings.went_on(boards.held[last])
             return
         ending, held = (THEIRS, boards.held[last]) if replied else (MINE, boards.held[mid])
-        if next_observation.all():
-            # A full board ends a game anyway, so only an unusual reward points to a triple.
-            if not self.endings.possible(held) or reward == self._payoffs()[FULL]:
-                ending = FULL
+        # A full board ends a game anyway, so only an unusual reward points to a triple.
+        usual = not self.endings.possible(held) or reward == self._payoffs()[FULL]
+        if next_observation.all() and usual:
+            ending = FULL
         if ending != FULL:
             self.endings.ended(held)
         self.paid[ending] += reward, 1

@@ -1,7 +1,7 @@
 """A table with a row for each position met, and a number in it for each move."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -96,7 +96,7 @@ class Table:
         end = first + len(rows.visits)
         if end > len(self.rows.visits):
             size = min(2 * end, MAX_POSITIONS + self.game.longest)
-            grown = (np.zeros((size, *column.shape[1:]), column.dtype) for column in self.rows)
+            grown: Any = (np.zeros((size, *part.shape[1:]), part.dtype) for part in self.rows)
             old, self.rows = self.rows, Rows(*grown)
             self._write(0, old)
         for column, part in zip(self.rows, rows, strict=True):

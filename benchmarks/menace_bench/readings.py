@@ -74,7 +74,8 @@ class Reader:
                 met.append(learner.agent.met_before(shown.positions))
             return learner.policy(positions, masks)
 
-        shares, bounds = [], []
+        shares: list[float] = []
+        bounds: list[float] = []
         for policy in (watched, greedy(learner.policy)):
             counts = play_out(
                 PolicyPlayer(game, policy), self.opponent, self.seat, self.sample, dice

@@ -41,7 +41,7 @@ class Entry:
         entries = []
         for values in product(*self.grid.values()):
             point = dict(zip(self.grid, values, strict=True))
-            label = self.label or getattr(self.spec, "__name__", self.spec)
+            label = self.label or (self.spec if isinstance(self.spec, str) else self.spec.__name__)
             for key, value in (point if self.label else self.options | point).items():
                 named = label.replace(f"{{{key}}}", spell(value))
                 label = named if named != label else f"{label},{key}={spell(value)}"

@@ -59,13 +59,13 @@ def guide(kit: Kit) -> list[Any]:
     fading = f" Multiply the change by {s.fade:g} for each box back from the last." * (s.fade < 1)
     sections = {
         "Build it": [
-            f"Cut out the {len(kit.boxes):,} labels, and glue each to the end of a matchbox's tray.",
+            f"Cut out the {len(kit.boxes):,} labels, and glue each to the end of a matchbox.",
             "Put into each box the beads that its label lists.",
             "Stack the boxes in order. They run from MENACE's first move to its fourth.",
         ],
         "Make MENACE's move": [
-            f"Write down the squares that hold an X, then those that hold an O, and find that in the "
-            f"index. <b>{_code(example)}</b> has X on {', '.join(example.crosses)} and O on "
+            "Write down the squares that hold an X, then those that hold an O, and find that in "
+            f"the index. <b>{_code(example)}</b> has X on {', '.join(example.crosses)} and O on "
             f"{', '.join(example.noughts)}; it gives box {example.box}, turn {example.turn}.",
             "Shake that box, and draw one bead without looking.",
             f"Find the bead's colour in the colour key for that turn. Put an {mark} on its square.",
@@ -83,8 +83,9 @@ def guide(kit: Kit) -> list[Any]:
     parts = [
         Paragraph("MENACE: the operator's guide", TITLE),
         Paragraph(
-            f"Donald Michie built a machine of matchboxes in 1961 that learns tic-tac-toe. This one "
-            f"moves {kit.seat}, as {mark}. Squares are numbered 0 to 8, row by row from the top left.",
+            "In 1961 Donald Michie built a machine of matchboxes that learns tic-tac-toe. "
+            f"This one moves {kit.seat}, as {mark}. "
+            "Squares are numbered 0 to 8, row by row from the top left.",
             BODY,
         ),
     ]
@@ -92,8 +93,8 @@ def guide(kit: Kit) -> list[Any]:
         items = ListFlowable([Paragraph(step, BODY) for step in steps], bulletFontSize=11)
         parts += [Paragraph(heading, HEADING), items]
     plot = (
-        f"After each game add {s.win:g} for a win, {s.draw:g} for a draw or {s.loss:g} for a loss to a "
-        "running total, and plot it, as Michie did. The line bends upward as the machine learns."
+        f"After each game add {s.win:g} for a win, {s.draw:g} for a draw or {s.loss:g} for a loss "
+        "to a running total, and plot it, as Michie did. The line bends upward as it learns."
     )
     return [*parts, Paragraph("Watch it learn", HEADING), Paragraph(plot, BODY)]
 
@@ -108,10 +109,10 @@ def shopping(kit: Kit) -> list[Any]:
         ("FONTNAME", (0, -1), (-1, -1), "Helvetica-Bold"),
     ]
     needs = (
-        f"{len(kit.boxes):,} matchboxes with ends of at least 35 × 15 mm, glue, scissors, nine cups "
-        "for spare beads, and beads of one size, so that fingers cannot tell them apart."
+        f"{len(kit.boxes):,} matchboxes with ends of at least 35 × 15 mm, glue, scissors, nine "
+        "cups for spare beads, and beads of one size, so that fingers cannot tell them apart."
     )
-    spares = f"The spares sufficed in each of {TRIALS} simulated runs of {LESSON_GAMES} games against a random player."
+    spares = f"The spares sufficed in {TRIALS} simulated lessons of {LESSON_GAMES} games each."
     return [
         *(Paragraph("Shopping list", TITLE), Paragraph(needs, BODY)),
         *(Table(rows, style=style, hAlign="LEFT"), Spacer(0, 3 * mm), Paragraph(spares, BODY)),
@@ -142,6 +143,9 @@ def index(kit: Kit, width: float, height: float) -> list[Any]:
     style = [*TIGHT, ("FONT", (0, 0), (-1, -1), "Helvetica", 7.5, INDEX_ROW)]
     for column in range(1, 2 * INDEX_COLUMNS, 2):
         style.append(("FONT", (column, 0), (column, -1), "Helvetica-Bold", 7.5, INDEX_ROW))
+        style.append(("ALIGN", (column - 1, 0), (column - 1, -1), "RIGHT"))
+        style.append(("LEFTPADDING", (column, 0), (column, -1), 4))
+        style.append(("LINEAFTER", (column, 0), (column, -1), 0.5, lightgrey))
     for first in range(0, len(kit.index), rows * INDEX_COLUMNS):
         entries = kit.index[first : first + rows * INDEX_COLUMNS]
         lines = [

@@ -33,7 +33,7 @@ def mixed(state: Any) -> Any:
 @rule
 def below(state: Any, n: int) -> int:
     """A whole number from 0 to n - 1. For n below 64, each is as likely to one part in 10**7."""
-    return np.int64((mixed(state) >> U(32)) * U(n) >> U(32))  # type: ignore[no-any-return]
+    return np.int64((mixed(state) >> U(32)) * U(n) >> U(32))  # type: ignore[return-value]
 
 
 @rule
@@ -73,9 +73,9 @@ class RandomMoves:
     """
 
     def __init__(self, seed: int | None = None) -> None:
-        self._state = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+        self._state = np.random.default_rng(seed).integers(2**64, size=1, dtype=np.uint64)
 
-    def __call__(self, masks: NDArray[np.int8] | NDArray[np.bool_]) -> Ints:
+    def __call__(self, masks: NDArray[Any]) -> Ints:
         masks = np.ascontiguousarray(masks)
         if masks.ndim != 2 or masks.itemsize != 1 or not 0 < masks.shape[1] <= MOST_ACTIONS:
             raise InputError(f"Masks are rows of int8 or bool, not {masks.dtype} {masks.shape}.")

@@ -123,13 +123,14 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
         if seed is None:
             return
         whole = isinstance(seed, int | np.integer)
-        listed: list[Any] = [seed] if whole or not np.iterable(seed) else list(seed)  # type: ignore[arg-type]
+        listed: list[Any] = [seed] if whole or not np.iterable(seed) else list(seed)
         fit = all(s is None or (isinstance(s, int | np.integer) and s >= 0) for s in listed)
         if not fit or not (whole or len(listed) == self.num_envs):
             raise InputError(f"A seed is a whole number from 0 up, or {self.num_envs} of them.")
         seeds = np.array([int(s or 0) % 2**64 for s in listed], dtype=np.uint64)
         if whole:
-            seeds = seeds + np.arange(self.num_envs, dtype=np.uint64)
+            seeds = seeds.repeat(self.num_envs)
+            seeds += np.arange(self.num_envs, dtype=np.uint64)
         else:
             chosen = chosen & [s is not None for s in listed]
         self._engine.dice[chosen] = dice_from(seeds[chosen])

@@ -17,7 +17,7 @@ from menace_gym.vector.env import GameVectorEnv, checked_actions, one_each
 Envs = VectorEnv[Any, Any, Any]
 
 
-class _View(VectorWrapper, ABC):  # type: ignore[type-arg]
+class _View(VectorWrapper, ABC):
     """Reads positions from the wrapped env's observations, and writes them in its own encoding."""
 
     kind: type[Encoding] | None = None
@@ -49,7 +49,7 @@ class _View(VectorWrapper, ABC):  # type: ignore[type-arg]
         return self._turn(observations, infos)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
-        moves, restarted = checked_actions(actions, self.core), ~self._masks.any(axis=1)
+        moves, restarted = checked_actions(actions, self.core), np.asarray(~self._masks.any(axis=1))
         if self._actions is not None:
             moves = self._actions[np.arange(self.num_envs), moves]
         observations, rewards, over, truncated, infos = self.env.step(moves)

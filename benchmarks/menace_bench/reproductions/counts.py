@@ -50,5 +50,5 @@ def winning_combinations() -> int:
     for line in game.lines:
         positions = np.tile(game.start, (len(pieces), 1))
         positions[:, [*line[:3], -1]] = pieces
-        wins += np.count_nonzero(game.play(positions, np.full(len(pieces), line[3]))[1] == WON)
-    return int(wins)
+        wins += int((game.play(positions, np.full(len(pieces), line[3]))[1] == WON).sum())
+    return wins

@@ -44,7 +44,7 @@ def section(seeds: range) -> Section:
     reflexes = evaluate("careful", GAME, "careful")
     no_table = over_seeds([reflexes.win / (reflexes.win + reflexes.loss)])._replace(runs=())
     proved = share_of_seeds([games < inf for _, games in evolved])
-    risks = [evaluate(learner.policy, GAME, seat="second").worst_loss for learner, _ in evolved]
+    risks = np.array([evaluate(one.policy, GAME, seat="second").worst_loss for one, _ in evolved])
     took = over_seeds([games for _, games in evolved])
     ratio = "“About two to one” is no exact figure; ours is exact."
     claims = [

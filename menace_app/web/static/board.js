@@ -23,7 +23,7 @@ const picture = (words) => svg("svg", { viewBox: "0 0 1 1", "aria-hidden": true 
 
 export function drawTable(table, verdicts = {}) {
   function cell(action, noun, label, words) {
-    const chance = action in table.chances && percent(table.chances[action]);
+    const chance = table.chances[action] > 0 && percent(table.chances[action]);
     const spoken = [`${noun} ${label}`, words || "empty", verdicts[action], chance && `its chance was ${chance}`];
     return html(
       "button",

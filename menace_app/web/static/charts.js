@@ -10,7 +10,8 @@ function chart(title, lines, [low, high], format) {
   const x = (played) => LEFT + (played / games) * (WIDTH - LEFT - RIGHT);
   const y = (value) => TOP + ((high - value) / (high - low)) * (HEIGHT - TOP - BOTTOM);
   const text = (x, y, words, more) => svg("text", { x, y, fill: "#5b616c", ...more }, words);
-  const levels = [low, (low + high) / 2, high].flatMap((value) => [
+  const clearOfZero = (value) => Math.abs(y(value) - y(0)) > LINE;
+  const levels = [0, ...[low, high / 2, high].filter(clearOfZero)].flatMap((value) => [
     svg("path", { d: `M${LEFT} ${y(value)}H${x(games)}`, stroke: "#e3dfd5" }),
     text(LEFT - 6, y(value) + 4, format(value), { "text-anchor": "end" }),
   ]);

@@ -39,10 +39,10 @@ def read(text: str) -> list[int]:
     return [mover * TYPED[symbol] for symbol in symbols]
 
 
-def marks(board: Position, seat: int | None = None) -> list[str]:
+def marks(position: Position, seat: int | None = None) -> list[str]:
     """Each square as "X", "O" or ""."""
-    own_is_second = np.count_nonzero(board) % 2 if seat is None else seat
-    return [("", "O", "X")[v] if own_is_second else ("", "X", "O")[v] for v in board]
+    own_is_second = np.count_nonzero(position) % 2 if seat is None else seat
+    return [("", "O", "X")[v] if own_is_second else ("", "X", "O")[v] for v in position]
 
 
 def text(position: Position, seat: int | None = None) -> str:

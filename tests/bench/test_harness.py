@@ -1,0 +1,187 @@
+"""What the harness promises whatever an agent does: games are counted, readings are harmless."""
+
+from copy import deepcopy
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from menace_agents import StepAgent
+from menace_bench import compare, train, wording
+from menace_bench.plan import spaced
+from menace_bench.statistics import chance_faster, median
+from menace_gym import InputError, evaluate
+from menace_gym.policies import uniform
+
+
+class Idle:
+    def __init__(self, observation_space, action_space, seed):
+        self.finished = 0
+
+    def policy(self, observations, masks):
+        return uniform(masks)
+
+    def learn(self, env, games):
+        pass
+
+    def finish(self, env):
+        while not env.step(env.unwrapped.action_masks().argmax())[2]:
+            pass
+        self.finished += 1
+
+
+class Overrunner(Idle):
+    def learn(self, env, games):
+        while True:
+            try:
+                env.reset()
+                self.finish(env.unwrapped)
+            except Exception:
+                continue
+
+
+class Quitter(Idle):
+    def learn(self, env, games):
+        for _ in range(games):
+            env.reset()
+            env.step(4)
+
+
+class Searcher(Idle):
+    def learn(self, env, games):
+        env.reset()
+        while True:
+            self.finish(deepcopy(env))
+
+
+class Resigner(StepAgent):
+    def policy(self, observations, masks):
+        return 0.0 * masks
+
+    def update(self, *step):
+        assert step[1:3] == (None, -1)
+
+
+def test_an_agent_that_overruns_is_stopped_and_copies_of_the_env_count():
+    for kind in (Overrunner, Searcher):
+        assert train(kind, games=25).learner.finished == 25
+
+
+@pytest.mark.parametrize("kind", [Quitter, Resigner])
+def test_a_game_abandoned_or_resigned_is_lost(kind):
+    assert train(kind, games=10, block=10).blocks[0][2:] == (0, 0, 10)
+
+
+def test_games_left_unplayed_are_played_and_reported():
+    run = train(Idle, games=2000, block=2000)
+    assert run.unplayed == 2000
+    assert run.blocks[0].won / 2000 == pytest.approx(737 / 1260, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("game", "agents"),
+    [
+        ("tictactoe", ["menace", "swift", "ppo,n_steps=32", "dqn,n_envs=3"]),
+        ("quarto", ["q", "hebbian", "ntuple"]),
+    ],
+)
+def test_a_run_depends_on_neither_the_checkpoints_nor_the_other_runs(game, agents):
+    shared = {"game": game, "games": 50, "sample": 20, "jobs": 1}
+    few = compare(
+        agents=agents[::-1], opponents=["careful"], seed=1, seeds=1, checkpoints=2, **shared
+    ).curves
+    many = compare(agents=agents, seeds=2, checkpoints=6, **shared).curves
+    assert len(few.merge(many)) == len(few) == 2 * len(agents)
+    assert (many["won"] + many["drawn"] + many["lost"] == many["games"]).all()
+
+
+def test_the_last_reading_is_what_evaluate_gives_for_the_same_run():
+    last = compare(
+        agents=["menace"], opponents=["careful"], games=500, seeds=1, seed=4
+    ).curves.iloc[-1]
+    agent = train("menace", opponent="careful", games=500, seed=4).learner
+    plain, greedy = (
+        evaluate(policy, opponent="careful") for policy in (agent.policy, agent.greedy)
+    )
+    expected = [plain.win, plain.regret, greedy.regret, greedy.worst_loss]
+    assert last[["win", "regret", "greedy_regret", "worst_loss"]].tolist() == pytest.approx(
+        expected
+    )
+
+
+def test_the_headline_is_the_median_first_checkpoint_on_target():
+    results = compare(agents=["q", "menace"], opponents=["random"], games=800, seeds=21, jobs=1)
+    curves, summary = results.curves.query("agent == 'q'"), results.summary.set_index("agent")
+    times = sorted(
+        min([*run.query("greedy_regret <= 0.05")["games"], np.inf])
+        for _, run in curves.groupby("seed")
+    )
+    assert summary.loc["q", "games_to_target"] == times[10]
+    assert summary.loc["q", "reached"] == np.isfinite(times).mean()
+    assert pd.isna(summary.loc["menace", "games_to_target"])
+    assert "q learnt fastest" in wording.answer(results, "random")
+    assert "not within 800 games" in wording.answer(results, "random")
+
+
+def test_no_winner_is_named_where_intervals_overlap():
+    results = compare(agents=["q", "q,view=canonical"], opponents=["random"], seeds=9, jobs=1)
+    assert "no clear winner" in wording.answer(results, "random")
+    assert results.pairs["probability_faster"].tolist() == [0.5, 0.5]
+
+
+def test_quarto_readings_are_sampled_and_exact_columns_are_empty():
+    curves = compare(
+        game="quarto", agents=["menace"], games=30, seeds=1, checkpoints=3, jobs=1
+    ).curves
+    assert curves[["regret", "greedy_regret", "worst_loss"]].isna().all(axis=None)
+    assert (curves["win"] - curves["loss"]).between(curves["score_low"], curves["score_high"]).all()
+    assert curves["met_before"].between(0, 0.5).all()
+    assert curves["blunder_rate"].between(0.3, 0.9).all()
+
+
+@given(st.integers(1, 10**8), st.integers(2, 1000))
+def test_checkpoints_rise_from_0_to_the_last_game(games, count):
+    points = spaced(games, count)
+    assert (points[0], points[-1], len(points)) == (0, games, min(count, games + 1))
+    assert (np.diff(points) > 0).all()
+
+
+times = st.lists(st.sampled_from([0.0, 1.0, 5.0, 20.0, np.inf]), min_size=2, max_size=12).map(
+    np.array
+)
+
+
+@given(times, times)
+def test_statistics_agree_with_their_definitions(ours, theirs):
+    wins = np.mean([(a < b) + (a == b) / 2 for a in ours for b in theirs])
+    chance, middle = chance_faster(ours, theirs), median(ours)
+    assert chance.value == pytest.approx(wins)
+    assert chance.low <= chance.value <= chance.high
+    assert middle.low <= middle.value == np.median(ours) <= middle.high
+
+
+@pytest.mark.parametrize(
+    ("until", "field", "limit"), [("unbeatable", "worst_loss", 0), ("regret=0.05", "regret", 0.05)]
+)
+def test_until_stops_at_the_first_proof(until, field, limit):
+    run = train("q", games=20_000, until=until)
+    earlier = train("q", games=run.proved_at - 1)
+    assert (
+        getattr(evaluate(run.learner.greedy), field)
+        <= limit
+        < getattr(evaluate(earlier.learner.greedy), field)
+    )
+    assert run.blocks[-1].last == run.proved_at
+
+
+def test_two_learners_both_learn():
+    run = train("q", opponent="pegasus", games=1500)
+    assert evaluate(run.learner.greedy).loss < 0.1
+    assert (
+        evaluate(run.rival.greedy, seat="second").loss
+        < evaluate("random", seat="second").loss - 0.2
+    )
+    with pytest.raises(InputError, match="own training loop"):
+        train("menace", opponent="ppo")

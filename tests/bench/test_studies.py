@@ -1,0 +1,101 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from menace_bench import compare, tune
+from menace_bench.plan import make_plan
+from menace_bench.study import MAX_SEED, MAX_SEEDS
+from menace_bench.tuning import FIRST_SEED
+from menace_gym import InputError
+
+ROOT = Path(__file__).parents[2]
+STUDY = """\
+games = 40
+seeds = 2
+opponents = ["careful"]
+
+[[agents]]
+spec = "q"
+label = "Zoë's step {step}"
+grid.step = [0.1, 0.9]
+
+[[agents]]
+spec = "mine/agent.py:MonteCarlo"
+options.rate = 0.5
+games = 20
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/agent.py").write_bytes((ROOT / "examples/monte_carlo.py").read_bytes())
+    (tmp_path / "study.toml").write_text(STUDY, encoding="utf-8")
+    return tmp_path / "study.toml"
+
+
+def test_labels_grids_relative_paths_and_overrides(path):
+    plan = make_plan(path, seeds=3)
+    labels = ["Zoë's step 0.1", "Zoë's step 0.9", "mine/agent.py:MonteCarlo,rate=0.5"]
+    assert [entrant.label for entrant in plan.entrants] == labels
+    assert [(e.checkpoints[-1], len(e.seeds)) for e in plan.entrants] == [(40, 3), (40, 3), (20, 3)]
+    assert plan.entrants[1].recipe.options == {"step": 0.9}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_file_as_windows_editors_save_it_is_the_same_study(path, encoding):
+    clean = make_plan(path)
+    path.write_text(STUDY.replace("\n", " \t\n").rstrip(), encoding=encoding, newline="\r\n")
+    assert make_plan(path) == clean
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_is_refused_with_the_remedy(path, encoding):
+    path.write_text(STUDY, encoding=encoding)
+    with pytest.raises(InputError, match="Save it with the encoding UTF-8"):
+        make_plan(path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("seeds = 2", "seedz = 2", "line 2: Unknown key 'seedz'. Did you mean 'seeds'?"),
+        ("seeds = 2", 'seeds = "two"', "line 2: seeds=two"),
+        ("games = 40", "games = 4.5", "line 1: games=4.5"),
+        ("games = 40", "games = ", "not valid TOML"),
+        ("games = 40", "version = 2", "version 2"),
+        ("games = 20", "gmaes = 20", "line 10: agents, entry 2: Unknown key 'gmaes'"),
+        ("[0.1, 0.9]", "[0.1, 0.1]", "given twice"),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(path, old, new, message):
+    path.write_text(STUDY.replace(old, new), encoding="utf-8")
+    with pytest.raises(InputError, match=re.escape(message)):
+        make_plan(path)
+
+
+def test_the_study_that_a_report_gives_repeats_the_run(path):
+    first = compare(path, jobs=1)
+    path.write_text(first.record.study_file, encoding="utf-8")
+    assert compare(path, jobs=2).curves.equals(first.curves)
+
+
+@pytest.mark.parametrize(
+    "study", sorted(ROOT.glob("benchmarks/*.toml")), ids=lambda path: path.name
+)
+def test_the_standard_studies_are_sound(study):
+    assert len(make_plan(study).entrants) > 1
+
+
+def test_tuning_finds_a_better_spec_on_seeds_of_its_own():
+    tuned = tune("menace,beads=4/3/2/1", trials=12, jobs=1, games=2000)
+    costs = {trial.spec: trial.cost for trial in tuned.final}
+    assert tuned.spec.startswith("menace,beads=4/3/2/1,win=")
+    assert costs[tuned.spec] < costs["menace,beads=4/3/2/1"]
+    assert FIRST_SEED > MAX_SEED + MAX_SEEDS
+
+
+def test_a_plug_in_declares_its_own_ranges(path):
+    tuned = tune(f"{path.parent}/mine/agent.py:MonteCarlo", trials=2, games=20, seeds=1, jobs=1)
+    assert re.search(r",rate=[\d.]+,hope=[\d.]+$", tuned.trials[1].spec)

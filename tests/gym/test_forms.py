@@ -1,0 +1,85 @@
+"""The Stable-Baselines3 and PettingZoo forms keep to the single env's rules."""
+
+import numpy as np
+import pytest
+from pettingzoo.test import api_test, seed_test
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from menace_gym import get_game, make_env, pettingzoo, vector
+from menace_gym.env import IllegalMoveError
+from menace_gym.sb3 import make_vec_env
+
+pytestmark = pytest.mark.parametrize("game", ["tictactoe", "quarto"])
+
+
+def lowest(observations, masks):
+    return np.eye(masks.shape[1])[masks.argmax(axis=1)]
+
+
+@pytest.mark.parametrize("seat", ["first", "second"])
+def test_the_vec_env_gives_what_dummy_vec_env_gives(game, seat):
+    ours = make_vec_env(get_game(game).env_id, n_envs=4, seed=0, opponent=lowest, seat=seat)
+    theirs = DummyVecEnv([lambda: make_env(game, opponent=lowest, seat=seat)] * 4)
+    choose = vector.RandomMoves(0)
+    assert (ours.reset() == theirs.reset()).all()
+    for _ in range(50):
+        assert (get_action_masks(ours) == get_action_masks(theirs)).all()
+        actions = choose(get_action_masks(ours))
+        actions[0] = 0
+        (*arrays, infos), (*expected, expected_infos) = ours.step(actions), theirs.step(actions)
+        np.testing.assert_equal(arrays, expected)
+        for info, wanted in zip(infos, expected_infos, strict=True):
+            assert ("episode" in info) == ("terminal_observation" in wanted)
+            np.testing.assert_equal({key: info[key] for key in wanted}, wanted)
+
+
+def test_maskable_ppo_trains_on_it_without_an_illegal_move(game):
+    stack = [vector.CanonicalSymmetry, vector.OneHot]
+    envs = make_vec_env(get_game(game).env_id, 8, seed=0, wrappers=stack, illegal="raise")
+    model = MaskablePPO("MlpPolicy", envs, n_steps=32, n_epochs=1, seed=0).learn(512)
+    assert len(model.ep_info_buffer) > 10
+
+
+@pytest.mark.filterwarnings("ignore:Observation")  # About dict spaces and the empty board.
+@pytest.mark.parametrize("illegal", ["lose", "random"])
+def test_pettingzoos_own_checks(game, illegal, capsys):
+    api_test(pettingzoo.env(game, illegal=illegal), num_cycles=200)
+    seed_test(lambda: pettingzoo.env(game, illegal=illegal))
+    assert "Passed API test" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_pettingzoo_gives_what_the_single_env_gives(game, seat):
+    both, dice = pettingzoo.env(game), np.random.default_rng(0)
+    single = make_env(game, opponent=lowest, seat=("first", "second")[seat])
+    for _ in range(20):
+        both.reset()
+        (expected, info), paid, totals = single.reset(), 0, {}
+        for agent in both.agent_iter():
+            seen, totals[agent], over, _, _ = both.last()
+            action = None if over else seen["action_mask"].argmax()
+            if agent == f"player_{seat}":
+                np.testing.assert_equal(
+                    seen, {"observation": expected, "action_mask": info["action_mask"]}
+                )
+                if not over:
+                    action = dice.choice(np.flatnonzero(seen["action_mask"]))
+                    expected, paid, _, _, info = single.step(action)
+            both.step(action)
+        assert totals == {f"player_{seat}": paid, f"player_{1 - seat}": -paid}
+
+
+def test_pettingzoos_illegal_modes(game):
+    position = {"tictactoe": "xo.......", "quarto": [1] + [0] * 15 + [2]}[game]
+    envs = {mode: pettingzoo.env(game, illegal=mode) for mode in ("lose", "random", "raise")}
+    for env in envs.values():
+        env.reset(seed=0, options={"position": position})
+    mover = envs["lose"].agent_selection
+    envs["lose"].step(0)
+    envs["random"].step(0)
+    assert envs["lose"].rewards[mover] == -1
+    assert not any(envs["random"].terminations.values())
+    with pytest.raises(IllegalMoveError):
+        envs["raise"].step(0)
