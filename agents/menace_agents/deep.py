@@ -63,16 +63,17 @@ class A2CSettings(Shared):
 
 @dataclass(frozen=True)
 class DQNSettings(Shared):
-    learning_rate: float = option(2e-3, "Adam's step size.", RATE, gt=0, le=10)
+    net_arch: Layers = option((256,), "Units in each hidden layer.", LAYERS)
+    learning_rate: float = option(0.0074, "Adam's step size.", RATE, gt=0, le=10)
     buffer_size: int = option(20_000, "Moves kept for replay.", ge=1, le=MOST)
     learning_starts: int = option(100, "Random moves before learning.", ge=0)
-    batch_size: int = option(64, "Moves in a gradient step.", [32, 64, 128], ge=1, le=MOST)
-    train_freq: int = option(4, "Moves between gradient steps.", [4, 8], ge=1)
+    batch_size: int = option(128, "Moves in a gradient step.", [32, 64, 128], ge=1, le=MOST)
+    train_freq: int = option(8, "Moves between gradient steps.", [4, 8], ge=1)
     target_update_interval: int = option(
-        100, "Moves between copies to the target network.", (20, 1000, "log"), ge=1
+        330, "Moves between copies to the target network.", (20, 1000, "log"), ge=1
     )
-    exploration_initial_eps: float = option(0.5, "First epsilon.", (0.1, 0.9), ge=0, le=1)
-    exploration_final_eps: float = option(0.1, "Last epsilon.", (0.02, 0.2, "log"), ge=0, le=1)
+    exploration_initial_eps: float = option(0.79, "First epsilon.", (0.1, 0.9), ge=0, le=1)
+    exploration_final_eps: float = option(0.19, "Last epsilon.", (0.02, 0.2, "log"), ge=0, le=1)
     exploration_fraction: float = option(0.1, "Share of the run between the two.", gt=0, le=1)
 
 

@@ -76,7 +76,7 @@ class Hebbian(BuiltIn[Settings], StepAgent):
     def policy(self, observations: Positions, masks: Bools) -> Floats:
         """The first of the highest legal outputs."""
         moves = np.where(masks, self.outputs(observations), -np.inf).argmax(axis=1)
-        return np.eye(masks.shape[1])[moves]
+        return np.asarray(np.eye(masks.shape[1])[moves])
 
     def memorise(self, turn: Turn) -> None:
         placed = turn.after[:HAND] != turn.before[:HAND]

@@ -34,7 +34,8 @@ def test_what_compare_writes_and_users_text_stays_text(tmp_path):
         "greedy_win greedy_draw greedy_loss greedy_regret worst_loss"
     )
     assert " ".join(summary.columns[:9]) == (
-        "agent opponent seat seeds games reached games_to_target games_to_target_low games_to_target_high"
+        "agent opponent seat seeds games reached "
+        "games_to_target games_to_target_low games_to_target_high"
     )
     assert set(summary["agent"]) == {"q", f"'{label}"}
     record = json.loads((tmp_path / "run.json").read_text())
