@@ -1,0 +1,78 @@
+"""Kissel's two open questions: python benchmarks/hebbian_questions.py [--out FILE.png]
+
+Does gamma matter, and do more memorised turns help or overfit? Each setting copies the careful
+opponent for 20 games, as long as his match. It is then scored against random, beside two players
+that learn nothing. Overfitting would show as high recall of its lessons with a falling score.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from menace_agents import make
+from menace_bench.style import COLOURS, INK, rendered, styled
+from menace_gym import evaluate, make_env
+from menace_gym.arrays import Floats
+from menace_gym.pictures import new_figure
+
+GAMES, SEEDS, SAMPLE = 20, 40, 500
+QUESTIONS: dict[str, list[float]] = {
+    "gamma": [1e-6, 1e-4, 1e-3, 1e-2, 0.1, 0.451, 1],
+    "turns": [1, 2, 4, 8],
+}
+
+
+def measure(spec: str, seed: int) -> tuple[float, float]:
+    """Its score against random, and the share of memorised placements that it would repeat."""
+    learner, lessons = make(spec, "quarto", seed), []
+    memorise = learner.agent.memorise
+    learner.agent.memorise = lambda turn: (lessons.append(turn), memorise(turn))  # type: ignore[func-returns-value]
+    learner.learn(make_env("quarto", opponent="careful"), GAMES)
+    before, after = np.array(lessons).transpose(1, 0, 2)
+    chances = learner.policy(before, learner.game.legal(before))[:, :16]
+    recall = chances[before[:, :16] != after[:, :16]].mean()
+    return evaluate(learner.policy, "quarto", games=SAMPLE, seed=seed).score, float(recall)
+
+
+def means(spec: str) -> Floats:
+    """The score and the recall, and half the width of their 95% intervals over seeds."""
+    runs = np.array(Parallel(-1)(delayed(measure)(spec, seed) for seed in range(SEEDS)))
+    found = np.array([runs.mean(axis=0), 1.96 * runs.std(axis=0, ddof=1) / np.sqrt(SEEDS)])
+    print("{:24} score {:+.2f} ± {:.2f}, recall {:.0%} ± {:.0%}".format(spec, *found.T.flat))
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("runs/hebbian.png"))
+    out = parser.parse_args().out
+    idle = {"random": "random", "untrained": make("hebbian", "quarto").policy}
+    levels = {name: evaluate(policy, "quarto", games=40_000).score for name, policy in idle.items()}  # type: ignore[arg-type]
+    print(", ".join(f"{name} scores {score:+.2f}" for name, score in levels.items()))
+    means("hebbian,bipolar=true")
+    with styled():
+        figure = new_figure(figsize=(10, 5.6), layout="constrained")
+        columns = figure.subplots(2, 2, sharex="col", sharey="row").T
+        for (top, bottom), (key, values) in zip(columns, QUESTIONS.items(), strict=True):
+            found = np.array([means(f"hebbian,{key}={value}") for value in values])
+            for row, axes in enumerate((top, bottom)):
+                axes.errorbar(values, *found[:, :, row].T, fmt="o-", color=COLOURS["hebbian"])
+            for name, score in levels.items():
+                top.axhline(score, color=INK, lw=1, ls="--")
+                top.annotate(
+                    f"{name} player", (values[0], score), (0, 3), textcoords="offset points"
+                )
+            bottom.set(xscale="log", ylim=(0, 0.6), xlabel=key)
+        bottom.set_xticks(values, map(str, values))
+        bottom.set(xlabel="Turns memorised from each game")
+        bottom.minorticks_off()
+        columns[0, 0].set_ylabel("Score against random")
+        columns[0, 1].set_ylabel("Lessons recalled")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(rendered(figure, "png"))
+
+
+if __name__ == "__main__":
+    main()
