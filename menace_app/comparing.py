@@ -44,7 +44,10 @@ def compare(study: Path | None, flags: dict[str, Any]) -> int:
         display = Display(bar)
         try:
             results = carry_out(plan, display, keep=True)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, ImportError) as error:
+            # Ctrl-C in the middle of importing a compiled module comes out as an ImportError.
+            if not isinstance(error.__cause__ or error, KeyboardInterrupt):
+                raise
             again = f"repeat the command with --out {shlex.quote(str(display.out))}"
             complain(f"Stopped. To go on, {again}" if display.out else "Stopped.")
             return 130

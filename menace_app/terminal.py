@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
+from numba.core import event
 from rich import box, progress
 from rich.console import Console
 from rich.table import Table
@@ -40,6 +41,23 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], words:
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
     console.print(table)
+
+
+class CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the one wait that a new installation has."""
+
+    told = False
+
+    def on_start(self, _: object) -> None:
+        if console.is_terminal and not self.told:
+            say("Compiling. It can take half a minute, and only the first time.", "dim")
+        self.told = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", CompileNotice())
 
 
 def progress_bar() -> progress.Progress:

@@ -48,12 +48,12 @@ def best_score(arena: Arena) -> float:
     scores = np.zeros(len(arena.targets))
     scores[WIN], scores[LOSS] = 1, -1
     for node in range(ENDINGS, len(scores)):
-        following, chances = scores[arena.targets[node]], arena.chances[node]
-        if arena.mine[node]:
-            scores[node] = following.max()
-        else:
-            scores[node] = (chances * following[:-1]).sum() if chances.any() else following[-1]
-    return float(scores[arena.starts].mean())
+        targets, best, expected, total = arena.targets[node], -1.0, 0.0, 0.0
+        for move, chance in enumerate(arena.chances[node]):
+            best = max(best, scores[targets[move]])
+            expected, total = expected + chance * scores[targets[move]], total + chance
+        scores[node] = best if arena.mine[node] else expected if total else scores[WIN]
+    return float(scores[arena.starts[0]] + scores[arena.starts[-1]]) / 2
 
 
 @compiled
@@ -74,8 +74,11 @@ def visits(arena: Arena, probabilities: Floats) -> Floats:
 
 @compiled
 def _from_the_start(arena: Arena, probabilities: Floats) -> Floats:
-    values = sweep(arena, probabilities)[arena.starts]
-    mean: Floats = np.minimum(values.sum(axis=0) / len(arena.starts), 1.0)
+    values, mean = sweep(arena, probabilities), np.empty(4)
+    for column in range(4):
+        mean[column] = (
+            min(values[arena.starts[0], column] + values[arena.starts[-1], column], 2) / 2
+        )
     return mean
 
 

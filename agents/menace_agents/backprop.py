@@ -104,6 +104,10 @@ class Backprop(BuiltIn[Settings], StepAgent):
     def policy(self, observations: Positions, masks: Bools) -> Floats:
         return play_by(self.game, self.settings.reflex, self.choices(observations), observations)
 
+    @property
+    def generation(self) -> int:
+        return self._genetic.generation
+
     def choices(self, positions: Positions) -> Ints:
         """The square of the highest output, legal or not. The control has -1 for "no entry"."""
         self._catch_up()

@@ -116,6 +116,11 @@ class Genetic(BuiltIn[Settings], StepAgent):
         return draw_moves(uniform(self.game.tree.masks[boards]), self.dice)
 
     @property
+    def generation(self) -> int:
+        """Its policy changes only when this does."""
+        return int(self.games) // (self.settings.population * self.settings.trials)
+
+    @property
     def seat(self) -> str:
         """The seats that it has played in."""
         return "random" if self.seats.all() else "first" if self.seats[0] else "second"
@@ -142,8 +147,7 @@ class Genetic(BuiltIn[Settings], StepAgent):
             raise ValueError("its tables hold illegal moves or negative counts")
 
     def facts(self) -> dict[str, str]:
-        generations = self.games // (self.settings.population * self.settings.trials)
         return {
-            "Generations": f"{generations:,}",
+            "Generations": f"{self.generation:,}",
             "Boards that the champion needs": f"{len(self.table().moves)}",
         }

@@ -37,6 +37,8 @@ def configure(kind: type[S], given: Mapping[str, Any], noun: str = "option") -> 
         settings: S = _adapter(kind).validate_python(values)  # type: ignore[arg-type]
     except ValidationError as error:
         problem = error.errors()[0]
+        if not problem["loc"]:  # The settings' own __post_init__ refused them.
+            raise problem["ctx"]["error"] from None
         name, reason = str(problem["loc"][0]), problem["msg"].split(", unable")[0]
         raise InputError(f"{name}={spell(given[name])}: {reason[0].lower()}{reason[1:]}.") from None
     return settings

@@ -55,6 +55,7 @@ class TabularAgent(BuiltIn[S], StepAgent):
         longest = self.game.longest
         self.trail = Trail(np.zeros(longest, int), np.zeros(longest, int), np.zeros(longest))
         self.steps = 0
+        self._opened: list[int] = []
 
     def policy(self, observations: Positions, masks: Bools) -> Floats:
         positions, masks = self.game.batch(observations), np.ascontiguousarray(masks, dtype=bool)
@@ -69,6 +70,7 @@ class TabularAgent(BuiltIn[S], StepAgent):
     def act(self, observation: Position, mask: Bools) -> int | None:
         row = self.table.row(observation, mask, self.steps)
         self.table.rows.visits[row] += 1
+        self._opened.append(row)
         weights = np.empty(len(mask))
         type(self).weigh(self.table.rows.values[row], mask, self.constants, self.games, weights)
         action = pick(weights, self.dice.random())
@@ -91,10 +93,11 @@ class TabularAgent(BuiltIn[S], StepAgent):
         self.trail.rewards[self.steps - 1] = reward
         if done:
             type(self).reinforce(self.table.rows, self.trail, self.steps, self.constants)
-            self.games, self.steps = self.games + 1, 0
+            self.games, self.steps, self._opened = self.games + 1, 0, []
 
     def abandon(self) -> None:
-        self.steps = 0
+        self.table.rows.visits[self._opened] -= 1
+        self.steps, self._opened = 0, []
 
     def in_arena(self, arena: Arena, dice: Generator) -> Callable[[int], Ints]:
         """A function that learns from so many games, and counts those won, drawn and lost."""

@@ -151,7 +151,6 @@ def _read_table(path: Path, record: Record) -> pd.DataFrame:
             dtype={"agent": str, "opponent": str},
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
         return table.assign(agent=table["agent"].map(names), opponent=table["opponent"].map(names))
     except (OSError, KeyError, ValueError) as error:

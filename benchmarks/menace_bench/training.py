@@ -69,14 +69,17 @@ class Training:
         self.unplayed = 0
 
     def run(self, watch: Callable[[Block], None] = lambda _: None) -> "Training":
-        s, before = self.settings, (0, 0, 0)
+        s, agent, before, last_read = self.settings, self.learner.agent, (0, 0, 0), -1
         read = Reader(self.learner, self.opponent, s.seat, sample=0)
 
         def pause(counts: Counts) -> bool:
-            nonlocal before
+            nonlocal before, last_read
             played = sum(counts)
-            if self._proof and read(played)[EXACT.index(self._proof[0])] <= self._proof[1]:
-                self.proved_at = played
+            # An evolving agent need not be read again until its next generation.
+            stage = getattr(agent, "generation", played) if self.learner.recipe.built_in else played
+            if self._proof and stage != last_read:
+                last_read, (measure, limit) = stage, self._proof
+                self.proved_at = played if read(played)[EXACT.index(measure)] <= limit else None
             stop = self.proved_at is not None
             if played and (played % self.block == 0 or played == s.games or stop):
                 since = (now - then for now, then in zip(counts, before, strict=True))

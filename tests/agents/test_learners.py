@@ -182,7 +182,7 @@ def test_rollouts_in_numpy_agree_with_torch(name):
         ("menace,beads=4/0", "tictactoe", "beads=4/0"),
         ("menace,beads=8,4,2,1", "tictactoe", "with / between"),
         ("menace,view=canon", "tictactoe", "Did you mean 'canonical'"),
-        ("nowhere.py:Mine", "tictactoe", "no file nowhere.py"),
+        ("nowhere.py:Mine", "tictactoe", "no file .*nowhere.py"),
         ("swift", "quarto", "cannot play Quarto"),
         ("genetic", "quarto", "cannot play Quarto"),
         ("hebbian", "tictactoe", "cannot play tic-tac-toe"),

@@ -123,7 +123,7 @@ def test_tune_prints_a_spec_that_can_be_pasted(run):
         ("compare --opponent carefull", "Did you mean 'careful'?"),
         ("compare --game chess", "Choose from: tictactoe, quarto"),
         ("compare --games 0", "games=0"),
-        ("compare --games many", "'many' is not a valid"),
+        ("compare --games many", "'--games'"),
         ("compare --games 999999999999", "less than or equal to"),
         ("compare --seeds 100000", "the limit is"),
         ("compare --target nan", "target=nan"),

@@ -87,7 +87,7 @@ def test_training_changes_the_wall_and_two_browsers_do_not_share_it(visit):
     expect(page.locator("#charts")).to_contain_text("100 games")
     assert page.locator("#wall .unopened").count() < 280
     press(page, "Box 1")
-    expect(page.locator("dialog")).to_contain_text(re.compile("Opened 10[0-9] times"))
+    expect(page.locator("dialog")).to_contain_text("Opened 101 times")
     other.reload()
     expect(settled(other).locator("#wall .unopened")).to_have_count(303)
 

@@ -83,7 +83,7 @@ def test_games_left_unplayed_are_played_and_reported():
 @pytest.mark.parametrize(
     ("game", "agents"),
     [
-        ("tictactoe", ["menace", "swift", "ppo,n_steps=32", "dqn,n_envs=3"]),
+        ("tictactoe", ["menace", "swift", "ppo,n_steps=64", "dqn,n_envs=3"]),
         ("quarto", ["q", "hebbian", "ntuple"]),
     ],
 )

@@ -60,7 +60,7 @@ def test_another_encoding_is_refused_with_the_remedy(path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("seeds = 2", "seedz = 2", "line 2: Unknown key 'seedz'. Did you mean 'seeds'?"),
+        ("seeds = 2", "seedes = 2", "line 2: Unknown key 'seedes'. Did you mean 'seeds'?"),
         ("seeds = 2", 'seeds = "two"', "line 2: seeds=two"),
         ("games = 40", "games = 4.5", "line 1: games=4.5"),
         ("games = 40", "games = ", "not valid TOML"),
