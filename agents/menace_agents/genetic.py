@@ -3,8 +3,8 @@
 A genome has one gene for each board: the move to make there. In each generation every member
 plays a few games, and its fitness is its record so far. The fitter half survives, and keeps its
 record. The rest are replaced by children: two parents picked by tournament, crossed gene by
-gene, and mutated in a few of the genes that the parent has actually used. The champion, which
-is the agent's policy, is the member with the best proven record, and always survives.
+gene, and mutated in a few of the genes that the parents have used, and in one that was used in a
+lost game. The champion, which is the agent's policy, is the member with the best proven record.
 """
 
 from __future__ import annotations
@@ -53,6 +53,9 @@ class Genetic(BuiltIn[Settings], StepAgent):
         size, everywhere = self.settings.population, np.arange(len(self.game.tree.positions))
         self.genes = np.array([self._any_moves(everywhere) for _ in range(size)], dtype=np.int8)
         self.used = np.zeros(self.genes.shape, dtype=bool)
+        self.suspect = np.zeros(self.genes.shape, dtype=bool)
+        """The genes that each member has used in a game that it lost."""
+        self._consulted: list[int] = []
         self.records = np.zeros((size, 2))
         """Each member's total payoff, and its games."""
         self.games = np.array(0)
@@ -69,6 +72,7 @@ class Genetic(BuiltIn[Settings], StepAgent):
         self.seats[self.game.tree.seats[board]] = True
         if self._to_learn[board]:
             self.used[member, board] = True
+            self._consulted.append(board)
             return int(self.genes[member, board])
         moves = np.flatnonzero(self._open[board])
         return int(moves[int(self.dice.random() * len(moves))])
@@ -84,9 +88,14 @@ class Genetic(BuiltIn[Settings], StepAgent):
     ) -> None:
         if done:
             self.records[self._member()] += reward * (self.settings.win if reward > 0 else 1), 1
+            self.suspect[self._member(), self._consulted] |= reward < 0
+            self._consulted = []
             self.games += 1
             if self.games % (self.settings.population * self.settings.trials) == 0:
                 self._breed()
+
+    def abandon(self) -> None:
+        self._consulted = []
 
     def _member(self) -> int:
         return int(self.games) // self.settings.trials % self.settings.population
@@ -98,7 +107,7 @@ class Genetic(BuiltIn[Settings], StepAgent):
         # Counting one loss more than there was keeps a lucky newcomer from being the champion.
         champion = ((payoffs - 1) / (games + 1)).argmax()
         ranking = np.r_[champion, ranking[ranking != champion]]
-        for column in (self.genes, self.used, self.records):
+        for column in (self.genes, self.used, self.suspect, self.records):
             column[:] = column[ranking]
         survivors = s.population // 2
         for child in range(survivors, s.population):
@@ -108,9 +117,10 @@ class Genetic(BuiltIn[Settings], StepAgent):
                 dice.random(self.genes.shape[1]) < share, self.genes[father], self.genes[mother]
             )
             used = np.flatnonzero(self.used[mother] | self.used[father])
-            changed = used[dice.random(len(used)) < s.mutation]
+            suspects = dice.permutation(np.flatnonzero(self.suspect[mother]))
+            changed = np.r_[used[dice.random(len(used)) < s.mutation], suspects[:1]]
             self.genes[child, changed] = self._any_moves(changed)
-            self.used[child], self.records[child] = False, 0
+            self.used[child], self.suspect[child], self.records[child] = False, False, 0
 
     def _any_moves(self, boards: Ints) -> Ints:
         return draw_moves(uniform(self.game.tree.masks[boards]), self.dice)
@@ -137,7 +147,7 @@ class Genetic(BuiltIn[Settings], StepAgent):
         return self.table().figure(self.game)
 
     def arrays(self) -> Arrays:
-        names = "genes", "used", "records", "games", "seats"
+        names = "genes", "used", "suspect", "records", "games", "seats"
         return {name: getattr(self, name) for name in names}
 
     def restore(self, arrays: Arrays) -> None:

@@ -26,9 +26,9 @@ TIE = 1e-12
 
 @dataclass(frozen=True)
 class Settings:
-    step: float = option(0.01, "Step size for each weight.", (0.002, 0.1, "log"), gt=0, le=1)
-    trace: float = option(0.3, "Lambda: trust in returns over values.", (0.0, 0.9), ge=0, le=1)
-    epsilon: float = option(0.02, "Chance of a random move.", (0.002, 0.3, "log"), ge=0, le=1)
+    step: float = option(0.0086, "Step size for each weight.", (0.002, 0.1, "log"), gt=0, le=1)
+    trace: float = option(0.12, "Lambda: trust in returns over values.", (0.0, 0.9), ge=0, le=1)
+    epsilon: float = option(0.0083, "Chance of a random move.", (0.002, 0.3, "log"), ge=0, le=1)
 
 
 class NTuple(BuiltIn[Settings], StepAgent):
