@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Settings:
-    population: int = option(20, "Tables in each generation.", (10, 60), ge=4, le=1000)
-    trials: int = option(25, "Games for each table in a generation.", (5, 60), ge=1, le=10**6)
+    population: int = option(40, "Tables in each generation.", (10, 60), ge=4, le=1000)
+    trials: int = option(40, "Games for each table in a generation.", (5, 60), ge=1, le=10**6)
     crossover: float = option(0.7, "Chance that a child has two parents.", (0.0, 1.0), ge=0, le=1)
     mutation: float = option(
-        0.05, "Chance that a used gene changes.", (0.01, 0.3, "log"), ge=0, le=1
+        0.1, "Chance that a used gene changes.", (0.01, 0.3, "log"), ge=0, le=1
     )
     win: float = option(0.0, "Worth of a win in the fitness; a loss is -1.", ge=0, le=1)
     reflex: bool = option(True, "Take a win, or else a block, without asking the table.")
