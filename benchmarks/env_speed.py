@@ -13,11 +13,14 @@ import numpy as np
 from stopwatch import Work, rates, show_ratio, use_one_core
 
 from menace_gym import get_game, make_env
+from menace_gym.jit import compiled
+from menace_gym.policies import pick
 from menace_gym.vector import RandomMoves
 from menace_gym.wrappers import CanonicalSymmetry
 
 BATCH, STEPS, GAMES = 4096, 20, 50
 PGX_BATCHES = (256, 1024, 4096, 16_384, 65_536)
+compiled_pick = compiled(pick)
 
 
 def our_batch(game: str, n: int = BATCH, steps: int = STEPS, **keywords: Any) -> Work:
@@ -36,7 +39,7 @@ def our_batch(game: str, n: int = BATCH, steps: int = STEPS, **keywords: Any) ->
 
 
 def any_move(mask: Any) -> int:
-    return int(random.choice(mask.nonzero()[0]))
+    return compiled_pick(mask, random.random())
 
 
 def our_single(env: gymnasium.Env[Any, Any]) -> Work:
@@ -159,7 +162,9 @@ def main() -> None:
             "Quarto SyncVectorEnv": our_batch("quarto", 256, vectorization_mode="sync"),
             "bare": step_cost(make_env("quarto")),
             "wrapped": step_cost(CanonicalSymmetry(make_env("quarto"))),
-        }
+        },
+        seconds=0.25,
+        rounds=15,
     )
     show_ratio(rate, "tic-tac-toe VectorEnv", max(by_batch, key=rate.__getitem__), 10)
     show_ratio(rate, "one tic-tac-toe env", "PettingZoo", 25)

@@ -69,7 +69,8 @@ class GameEnv(gymnasium.Env[Position, int]):
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Position, Info]:
         position = start_position(self.game, options) if options else None
-        super().reset(seed=seed)
+        if seed is not None:
+            super().reset(seed=seed)
         referee = self._referee
         self._over = self._walkover = False
         if position is not None:
@@ -83,11 +84,10 @@ class GameEnv(gymnasium.Env[Position, int]):
                 self._state, reward = referee.answer(referee.start, self.np_random)
                 # An episode cannot end in `reset`: if the opponent forfeits, any move wins.
                 self._walkover = reward is not None
-        mask = referee.mask(self._state)
-        self._legal = mask.tobytes()
+        board, mask, self._legal = referee.look(self._state)
         if self.render_mode == "human":
             self.render()
-        return referee.observation(self._state), {"action_mask": mask}
+        return board.copy(), {"action_mask": mask.copy()}
 
     def step(self, action: int) -> tuple[Position, float, bool, bool, Info]:
         if self._over:
@@ -101,18 +101,19 @@ class GameEnv(gymnasium.Env[Position, int]):
         elif illegal and self.illegal == "lose":
             reward = -1.0
         else:
+            dice = self._np_random or self.np_random  # The property alone would slow each step.
             if illegal:
-                position, legal = referee.observation(self._state), self.action_masks()
-                action = instead_of(action, position, legal, self.illegal, self.np_random)
-            self._state, reward = referee.advance(self._state, action, self.np_random)
+                position = referee.look(self._state)[0]
+                action = instead_of(action, position, self.action_masks(), self.illegal, dice)
+            self._state, reward = referee.advance(self._state, action, dice)
 
-        self._over = over = reward is not None
-        mask = np.zeros(len(self._legal), np.int8) if over else referee.mask(self._state)
-        self._legal = mask.tobytes()
+        board, mask, self._legal = referee.look(self._state)
+        if reward is not None:
+            self._over, (mask, self._legal) = True, referee.no_moves
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": mask, "illegal": illegal}
-        return referee.observation(self._state), reward or 0.0, over, False, info
+        info = {"action_mask": mask.copy(), "illegal": illegal}
+        return board.copy(), reward or 0.0, self._over, False, info
 
     @property
     def seeded(self) -> bool:
@@ -128,7 +129,7 @@ class GameEnv(gymnasium.Env[Position, int]):
         return np.frombuffer(self._legal, dtype=bool).copy()
 
     def render(self) -> Any:
-        position = self._referee.observation(self._state)
+        position = self._referee.look(self._state)[0]
         return render(self.game, position, self._seat_now, self.render_mode)
 
 

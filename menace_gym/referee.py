@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from menace_gym.arrays import Position
 from menace_gym.players import Player
 from menace_gym.policies import thresholds
 from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, for_one
+from menace_gym.tree import keys
 
 State = TypeVar("State")
 Mask = NDArray[np.int8]
@@ -27,6 +28,7 @@ class Referee(ABC, Generic[State]):
         self.game = opponent.game
         self.opponent = opponent
         self.start = self.enter(self.game.start)
+        self.no_moves = np.zeros(self.game.n_actions, np.int8), bytes(self.game.n_actions)
 
     def advance(
         self, state: State, action: int, dice: np.random.Generator
@@ -51,12 +53,8 @@ class Referee(ABC, Generic[State]):
         """The state for a position."""
 
     @abstractmethod
-    def observation(self, state: State) -> Position:
-        """A fresh copy of the position."""
-
-    @abstractmethod
-    def mask(self, state: State) -> Mask:
-        """A fresh mask of the legal moves, in an unfinished game."""
+    def look(self, state: State) -> tuple[Position, Mask, bytes]:
+        """The position, and its legal moves as a mask and as bytes. The arrays are not copies."""
 
     @abstractmethod
     def _play(self, state: State, action: int) -> tuple[State, int]:
@@ -83,12 +81,10 @@ class RulesReferee(Referee[Position]):
     def enter(self, position: Position) -> Position:
         return position.copy()
 
-    observation = enter  # type: ignore[assignment]
-
-    def mask(self, state: Position) -> Mask:
+    def look(self, state: Position) -> tuple[Position, Mask, bytes]:
         mask = np.empty(self.game.n_actions, dtype=bool)
         self._rules.legal(state, mask)
-        return mask.view(np.int8)
+        return state, mask.view(np.int8), mask.tobytes()
 
     def _play(self, state: Position, action: int) -> tuple[Position, int]:
         after = state.copy()
@@ -100,7 +96,7 @@ class RulesReferee(Referee[Position]):
     def _reply(self, state: Position, dice: np.random.Generator) -> tuple[Position, int]:
         action = self.opponent.move(state, dice)
         if not self.opponent.name and (
-            action == self.game.n_actions or not self.mask(state)[action]
+            action == self.game.n_actions or not self.look(state)[2][action]
         ):
             return state, LOST
         return self._play(state, action)
@@ -120,27 +116,39 @@ class TreeReferee(Referee[int]):
     def __init__(self, opponent: Player) -> None:
         super().__init__(opponent)
         tree = self.game.tree
-        self._boards = list(tree.boards)
-        self._masks = list(tree.masks.astype(np.int8))
+        shared = cache(lambda row: row)  # Equal rows become one object, which stays in the cache.
+        as_mask = cache(lambda row: (np.frombuffer(row, np.int8), row))
+        masks = map(as_mask, keys(self.game.legal(tree.boards).view(np.int8)))
+        self._looks = [(board, *mask) for board, mask in zip(tree.boards, masks, strict=True)]
         self._swapped: list[int] = tree.swapped.tolist()
-        self._thresholds = thresholds(opponent.probabilities(tree.positions)).tolist()
+        rows = thresholds(opponent.probabilities(tree.positions)).tolist()
+        self._thresholds = [shared(tuple(row)) for row in rows]
         self._moves: list[list[tuple[int, int]]] = [
-            [*zip(after, results, strict=True), (state, LOST)]  # The last move is to resign.
+            [*map(shared, zip(after, results, strict=True)), (state, LOST)]  # The last resigns.
             for state, (after, results) in enumerate(
                 zip(tree.after.tolist(), tree.results.tolist(), strict=True)
             )
         ]
 
+    def advance(
+        self, state: int, action: int, dice: np.random.Generator
+    ) -> tuple[int, float | None]:
+        """The usual step, a move and one reply, without the general case's four calls."""
+        state, result = self._moves[state][action]
+        if result != PASSED:
+            return state, None if result == AGAIN else REWARDS[result]
+        state, result = self._moves[state][bisect_right(self._thresholds[state], dice.random())]
+        if result == PASSED:
+            return state, None
+        if result == AGAIN:
+            return self.answer(state, dice)
+        return self._swapped[state], 0.0 - REWARDS[result]
+
     def enter(self, position: Position) -> int:
         return self.game.tree.number(position)
 
-    def observation(self, state: int) -> Position:
-        board: Position = self._boards[state].copy()
-        return board
-
-    def mask(self, state: int) -> Mask:
-        mask: Mask = self._masks[state].copy()
-        return mask
+    def look(self, state: int) -> tuple[Position, Mask, bytes]:
+        return self._looks[state]
 
     def _play(self, state: int, action: int) -> tuple[int, int]:
         return self._moves[state][action]

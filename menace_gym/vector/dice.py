@@ -1,4 +1,8 @@
-"""Dice for compiled loops: one SplitMix64 generator (Steele, Lea and Flood, 2014) for each game."""
+"""Dice for compiled loops: a small generator for each game, so that each has a seed of its own.
+
+It is Knuth's 64-bit linear congruential generator, of which only the high bits are used. Its low
+bits are poor, but a choice among a few moves hardly reaches past the top six.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -14,7 +18,7 @@ from menace_gym.jit import compiled, rule
 
 Dice = NDArray[np.uint64]
 U = np.uint64
-STRIDE, FIRST_MIX, SECOND_MIX = U(0x9E3779B97F4A7C15), U(0xBF58476D1CE4E5B9), U(0x94D049BB133111EB)
+MULTIPLIER, INCREMENT = U(6364136223846793005), U(1442695040888963407)
 
 LOOKED_UP = 9
 NTH_BIT = np.argsort(~np.arange(1 << LOOKED_UP)[:, None] >> np.arange(16) & 1, kind="stable")
@@ -24,22 +28,20 @@ MOST_ACTIONS = 63
 
 
 @rule
-def mixed(state: Any) -> Any:
-    state = (state ^ state >> U(30)) * FIRST_MIX
-    state = (state ^ state >> U(27)) * SECOND_MIX
-    return state ^ state >> U(31)
+def advanced(state: Any) -> Any:
+    return state * MULTIPLIER + INCREMENT
 
 
 @rule
 def below(state: Any, n: int) -> int:
     """A whole number from 0 to n - 1. For n below 64, each is as likely to one part in 10**7."""
-    return np.int64((mixed(state) >> U(32)) * U(n) >> U(32))  # type: ignore[return-value]
+    return np.int64((state >> U(32)) * U(n) >> U(32))  # type: ignore[return-value]
 
 
 @rule
 def roll(dice: Dice, game: int, n: int) -> int:
-    dice[game] += STRIDE
-    return below(dice[game], n)
+    dice[game] = state = advanced(dice[game])
+    return below(state, n)
 
 
 @rule
@@ -55,14 +57,17 @@ def nth_bit(bits: int, n: int, width: int) -> int:
 
 
 def dice_from(seeds: Dice) -> Dice:
-    """Mixing puts neighbouring seeds far apart in the generator's cycle."""
-    return np.asarray(mixed(seeds + STRIDE))
+    """SplitMix64's mixing puts neighbouring seeds far apart in the generator's cycle."""
+    state = seeds + U(0x9E3779B97F4A7C15)
+    state = (state ^ state >> U(30)) * U(0xBF58476D1CE4E5B9)
+    state = (state ^ state >> U(27)) * U(0x94D049BB133111EB)
+    return np.asarray(state ^ state >> U(31), dtype=np.uint64)
 
 
 def throws(dice: Dice, games: Ints) -> Floats:
     """A number in [0, 1) for each of some games."""
-    dice[games] += STRIDE
-    return np.asarray((mixed(dice[games]) >> U(11)) / 2**53)
+    dice[games] = advanced(dice[games])
+    return np.asarray((dice[games] >> U(11)) / 2**53)
 
 
 class RandomMoves:
@@ -90,7 +95,7 @@ def _chooser(width: int) -> Callable[[NDArray[np.int8], Dice, Ints], None]:
     def choose(masks: NDArray[np.int8], dice: Dice, moves: Ints) -> None:
         state = dice[0]
         for i in range(len(moves)):
-            state += STRIDE
+            state = advanced(state)
             legal = bits_of(masks, i, width)
             moves[i] = nth_bit(legal, below(state, count(legal)), width)
         dice[0] = state

@@ -43,11 +43,3 @@ class Engine(ABC):
     @abstractmethod
     def look(self) -> tuple[Positions, Masks]:
         """Fresh copies of the positions and their masks, which are all 0 where a game is over."""
-
-    def blank(self) -> Step:
-        n = len(self.dice)
-        return Step(
-            np.empty((n, len(self.game.start)), np.int8),
-            np.empty((n, self.game.n_actions), np.int8),
-            *(np.empty(n), np.empty(n, bool), np.empty(n, bool)),
-        )

@@ -1,7 +1,7 @@
 """The engine for a small game and a named opponent, in which a step is three look-ups.
 
-A state is a board's number in the tree, times 8, plus its status. A named opponent picks evenly
-among some moves, so all that can follow a move is a short list of equally likely states.
+A state is a number: first the tree's positions, then each way in which a game can end. A named
+opponent picks evenly among some moves, so what can follow a move is a short list of states.
 """
 
 from collections.abc import Callable
@@ -20,8 +20,7 @@ from menace_gym.vector.dice import Dice, roll, throws
 from menace_gym.vector.engine import Engine, Masks, Step
 
 FOUL = LOST + 1
-"""The statuses are 0 for a game that goes on, WON, DRAWN, LOST, and this for an illegal move."""
-PAID = np.array([*REWARDS, -1.0, 0.0, 0.0])
+"""The result of an illegal move."""
 States = NDArray[np.uint32]
 
 
@@ -30,9 +29,12 @@ class Tables(NamedTuple):
     """For a position and a move: where its list begins in `states`, times 256, plus its length.
     The last row is for any finished game, and lists the ways to begin a new one."""
     states: States
-    boards: Positions
     masks: Masks
-    """The last row is for any finished game."""
+    """With the same rows as `lists`."""
+    boards: Positions
+    rewards: NDArray[np.float32]
+    first_foul: int
+    """The states from this one on follow an illegal move."""
 
 
 class TabledEngine(Engine):
@@ -40,6 +42,7 @@ class TabledEngine(Engine):
         super().__init__(opponent, seats, dice)
         self._tables = _tables(opponent, seats)
         self._states = np.zeros(len(dice), np.uint32)
+        self._shapes = (len(dice), len(self.game.start)), (len(dice), self.game.n_actions)
 
     @staticmethod
     def suits(opponent: Player) -> bool:
@@ -47,44 +50,51 @@ class TabledEngine(Engine):
 
     def restart(self, games: Ints, position: Position | None = None) -> None:
         if position is not None:
-            self._states[games] = 8 * self.game.tree.number(position)
+            self._states[games] = self.game.tree.number(position)
             return
         first, length = divmod(int(self._tables.lists[-1, 0]), 256)
         drawn = first + (throws(self.dice, games) * length).astype(int)
         self._states[games] = self._tables.states[drawn]
 
     def step(self, actions: Ints) -> Step:
-        step, move_all = self.blank(), _kernel(len(self.game.start), self.game.n_actions)
-        move_all(actions, self._states, self.dice, *self._tables, *step)
+        n, tables = len(actions), self._tables
+        positions, masks = np.empty(self._shapes[0], np.int8), np.empty(self._shapes[1], np.int8)
+        step = Step(positions, masks, np.empty(n), np.empty(n, bool), np.empty(n, bool))
+        _kernel(positions.shape[1], masks.shape[1])(
+            actions, self._states, self.dice, *tables, *step
+        )
         return step
 
     def look(self) -> tuple[Positions, Masks]:
-        boards, status = np.divmod(self._states.astype(np.int64), 8)
-        return self._tables.boards[boards], self._tables.masks[np.where(status, -1, boards)]
+        tables = self._tables
+        return tables.boards[self._states], tables.masks.take(self._states, axis=0, mode="clip")
 
 
 @cache
 def _tables(opponent: Player, seats: tuple[int, ...]) -> Tables:
     tree = opponent.game.tree
-    n, replies = len(tree.positions), opponent.probabilities(tree.positions) > 0
-    ended = 8 * tree.swapped[tree.after] + WON + LOST - tree.results  # Their win is our loss.
-    answers = np.where(tree.results == PASSED, 8 * tree.after, ended)
-    lengths = replies.sum(axis=1)
-    answered = 256 * (lengths.cumsum() - lengths) + lengths
+    n, size, over = len(tree.positions), len(tree.boards), tree.results != PASSED
+    # An ending is a result and a board. Their win is our loss, and is seen from our side.
+    ours = np.where(tree.masks, tree.results, FOUL) * size + tree.after
+    theirs = (WON + LOST - tree.results) * size + tree.swapped[tree.after]
+    endings = np.union1d(ours[over], theirs[over & tree.masks])
+    results, final_boards = np.divmod(endings, size)
 
-    openings = answers[0, replies[0]]
-    starts = np.concatenate([openings * seat for seat in seats])  # State 0 is the empty board.
-    own = np.where(tree.masks, 8 * tree.after + tree.results, 8 * tree.after + FOUL)
-    at_once = tree.results != PASSED
-    finals, places = np.unique(own[at_once], return_inverse=True)
-
-    lists = np.empty((n + 1, tree.masks.shape[1]), np.uint32)
-    lists[:n][~at_once] = answered[tree.after[~at_once]]
-    lists[:n][at_once] = 256 * (lengths.sum() + places) + 1
-    lists[n] = 256 * (lengths.sum() + len(finals)) + len(starts)
-    states = np.concatenate([answers[replies], finals, starts]).astype(np.uint32)
-    masks = np.vstack([tree.masks, np.zeros_like(tree.masks[0])]).astype(np.int8)
-    return Tables(lists, states, tree.boards.copy(), masks)
+    replies = opponent.probabilities(tree.positions) > 0
+    answers = np.where(over, n + np.searchsorted(endings, theirs), tree.after)
+    starts = np.concatenate([answers[0, replies[0]] * seat for seat in seats])  # 0 is the start.
+    states = np.concatenate([answers[replies], n + np.arange(len(endings)), starts])
+    lengths = np.r_[replies.sum(axis=1), np.ones(len(endings), int), len(starts)]
+    listed = 256 * (lengths.cumsum() - lengths) + lengths
+    rows = np.where(over, n + np.searchsorted(endings, ours), tree.after)
+    return Tables(
+        lists=listed[np.vstack([rows, np.full_like(rows[0], -1)])].astype(np.uint32),
+        states=states.astype(np.uint32),
+        masks=np.vstack([tree.masks, np.zeros_like(tree.masks[0])]).astype(np.int8),
+        boards=np.vstack([tree.positions, tree.boards[final_boards]]),
+        rewards=np.r_[np.zeros(n), np.take([*REWARDS, -1], results)].astype(np.float32),
+        first_foul=n + int(np.searchsorted(results, FOUL)),
+    )
 
 
 @cache
@@ -96,26 +106,33 @@ def _kernel(width: int, n_actions: int) -> Callable[..., None]:
         dice: Dice,
         lists: States,
         states: States,
-        all_boards: Positions,
         all_masks: Masks,
+        all_boards: Positions,
+        all_rewards: NDArray[np.float32],
+        first_foul: int,
         positions: Positions,
         masks: Masks,
         rewards: Floats,
         over: Bools,
         illegal: Bools,
     ) -> None:
-        # Unsigned indices spare numba a check for negative ones. Short loops are vectorised.
+        # Short loops without branches: the processor overlaps their look-ups. Unsigned indices
+        # spare numba a check for negative ones.
         finished, n = np.uint32(len(lists) - 1), len(actions)
+        rows, flat = np.minimum(now, finished), lists.ravel()
         for i in range(n):
-            row = finished if now[i] & 7 else np.uint32(now[i] >> 3)
-            listed = lists[row, np.uint64(actions[i])]
+            listed = flat[np.uint64(rows[i] * n_actions + actions[i])]
             now[i] = states[np.uint64((listed >> 8) + roll(dice, i, listed & 255))]
         for i in range(n):
-            board = np.uint32(now[i] >> 3)
-            copy_row(positions, i, all_boards, board, width)
-            copy_row(masks, i, all_masks, finished if now[i] & 7 else board, n_actions)
-            rewards[i] = PAID[np.uint8(now[i] & 7)]
+            rows[i], over[i], illegal[i] = (
+                min(now[i], finished),
+                now[i] >= finished,
+                now[i] >= first_foul,
+            )
         for i in range(n):
-            over[i], illegal[i] = now[i] & 7 != 0, now[i] & 7 == FOUL
+            state, row = now[i], rows[i]
+            copy_row(positions, i, all_boards, state, width)
+            copy_row(masks, i, all_masks, row, n_actions)
+            rewards[i] = all_rewards[state]
 
     return move_all
