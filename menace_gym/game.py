@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.errors import InputError
 from menace_gym.rules import Rules, for_batches
 from menace_gym.symmetry import Shown, Symmetries, canonical_by_trial
-from menace_gym.tree import Tree
+from menace_gym.tree import Tree, keys
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -95,8 +95,12 @@ class Game(ABC):
 
     def canonical(self, positions: Positions, masks: Bools, distinct_moves: bool = True) -> Shown:
         """One representative for all symmetric positions, finished ones included."""
-        if len(positions) == 1 and positions.dtype == np.int8 and masks.dtype == bool:
-            return _canonical_once(self, positions.tobytes(), masks.tobytes(), distinct_moves)
+        if self.small and len(positions) == 1:
+            known = _canonical_forms(self, distinct_moves).get(
+                positions.tobytes() + masks.tobytes()
+            )
+            if known:
+                return known
         return canonical_by_trial(self.symmetries, positions, masks, distinct_moves)
 
     def solve(self, position: Position, progress: Progress | None = None) -> Floats:
@@ -204,11 +208,13 @@ class Game(ABC):
         return f"<game {self.name}>"
 
 
-@lru_cache(maxsize=2**15)
-def _canonical_once(game: Game, position: bytes, mask: bytes, distinct_moves: bool) -> Shown:
-    """Step-by-step play asks about the same few positions again and again."""
-    positions, masks = np.frombuffer(position, np.int8)[None], np.frombuffer(mask, bool)[None]
-    shown = canonical_by_trial(game.symmetries, positions, masks, distinct_moves)
-    for part in shown:
+@cache
+def _canonical_forms(game: Game, distinct_moves: bool) -> dict[bytes, Shown]:
+    """For step-by-step play: every board with its legal moves, or with none, as a batch of one."""
+    boards = np.vstack([game.tree.positions, game.tree.boards])
+    masks = np.vstack([game.tree.masks, np.zeros((len(game.tree.boards), game.n_actions), bool)])
+    parts = canonical_by_trial(game.symmetries, boards, masks, distinct_moves)
+    for part in parts:
         part.flags.writeable = False
-    return shown
+    forms = map(Shown, *(part[:, None] for part in parts))
+    return dict(zip(keys(np.hstack([boards, masks])), forms, strict=True))

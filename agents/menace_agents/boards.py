@@ -1,7 +1,7 @@
 """All the ways of marking nine squares in turn, up to symmetry. It knows of no line and no win."""
 
 from functools import cache
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -14,10 +14,8 @@ class Boards:
     """Boards from the side of the player to move, numbered by how many marks they have.
 
     Attributes:
-        free: each board's empty squares.
-        after: the board after the mover marks a square.
+        after: the board after the mover marks a square, or -1 if that is taken.
         after_other: the board if the other player had that square, and moved last.
-        layers: the boards with 0, 1, ... 9 marks.
         kinds: for each triple of squares, the number of its symmetry class.
         held: the kinds of triple that the player who moved last holds, one a bit.
     """
@@ -34,11 +32,8 @@ class Boards:
         self._numbers = numbers[least]
 
         square = np.eye(9, dtype=bool)
-        self.free = boards == 0
-        self.after = np.where(self.free, self.number(-np.where(square, 1, boards[:, None])), -1)
+        self.after = np.where(boards == 0, self.number(-np.where(square, 1, boards[:, None])), -1)
         self.after_other = self.number(np.where(square, -1, boards[:, None]))
-        edges = np.searchsorted(np.count_nonzero(boards, axis=1), np.arange(11)).tolist()
-        self.layers = [slice(first, end) for first, end in pairwise(edges)]
 
         triples = list(combinations(range(9), 3))
         classes = (1 << turnings[:, triples]).sum(axis=2).min(axis=0)

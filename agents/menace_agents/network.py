@@ -41,8 +41,21 @@ class Inputs(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, Info]:
         position, reward, terminated, truncated, info = self.env.step(int(action))
-        # SB3 deep-copies every info, so an empty one is much the cheapest.
         return self.encode(position, info["action_mask"]), reward, terminated, truncated, {}
+
+
+class SideBySide(DummyVecEnv):
+    """SB3's own, less the deep copies, which cost more than our games do."""
+
+    def step_wait(self) -> Any:
+        steps = []
+        for env, action in zip(self.envs, self.actions, strict=True):
+            observation, reward, over, _, info = env.step(action)
+            if over:
+                info["terminal_observation"], observation = observation, env.reset()[0]
+            steps.append((observation, reward, over, info))
+        shown, rewards, ends, infos = zip(*steps, strict=True)
+        return np.array(shown), np.array(rewards, np.float32), np.array(ends), list(infos)
 
 
 class StopAfter(BaseCallback):
@@ -118,4 +131,4 @@ class Network:
         for copy in envs[1:]:
             copy.unwrapped.np_random = env.unwrapped.np_random.spawn(1)[0]
         wrapped = [Inputs(each, self.game, self.masked) for each in envs]
-        return DummyVecEnv([lambda each=each: each for each in wrapped])  # type: ignore[misc]
+        return SideBySide([lambda each=each: each for each in wrapped])  # type: ignore[misc]

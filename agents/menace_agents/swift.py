@@ -6,8 +6,7 @@ pays, or how the opponent plays. All three it works out from the steps of its ow
 
 - `endings.py` weighs which triples end a game;
 - the reward of each kind of ending is the average of those seen;
-- the opponent is described by how often it takes an ending, how often it blocks one, and, as the
-  games add up, by what it did on each board.
+- `habits.py` predicts the opponent from how often it takes or blocks an ending.
 
 One backward pass over all boards then gives the best move under those beliefs.
 """
@@ -21,9 +20,11 @@ import numpy as np
 from menace_agents.base import Arrays, BuiltIn, StepAgent
 from menace_agents.boards import get_boards
 from menace_agents.endings import Endings
+from menace_agents.habits import predict
 from menace_agents.settings import option
 from menace_gym import Game, InputError
-from menace_gym.arrays import Bools, Floats, Position, Positions
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
+from menace_gym.jit import compiled
 from menace_gym.policies import uniform
 
 MINE, THEIRS, FULL = range(3)
@@ -105,36 +106,13 @@ class Swift(BuiltIn[Settings], StepAgent):
         guesses = np.array([-means[THEIRS], -means[MINE], 0])
         return np.where(counts > 0, means, guesses)
 
-    def _opponent(self, ends: Floats) -> Floats:
-        """The chance of each reply on each board."""
-        free, after = self.boards.free, self.boards.after
-        takes = free & (ends[after] > 0.5)
-        blocks = free & (ends[self.boards.after_other] > 0.5) & ~takes.any(axis=1, keepdims=True)
-        chances, seen = uniform(free), self.replies.sum(axis=1, keepdims=True)
-        for moves in (takes, blocks):
-            could = moves.any(axis=1)
-            by_luck = (seen * uniform(free) * moves).sum()
-            hits, tries = (self.replies * moves).sum(), seen[could].sum()
-            habit = np.clip((hits - by_luck + 0.5) / (tries - by_luck + 1), 0, 1)
-            chances[could] += habit * (uniform(moves[could]) - chances[could])
-        trust = self.settings.trust
-        return np.asarray((trust * chances + self.replies) / (trust + seen))
-
     def _plan(self) -> Floats:
-        """What each board is worth to it, with the opponent to move."""
-        boards, payoffs = self.boards, self._payoffs()
+        boards = self.boards
         ends = self.endings.chances(boards.held)
-        opponent = self._opponent(ends)
-        own_move, their_move = np.zeros((2, len(ends)))
-        for layer in reversed(boards.layers):
-            free, after = boards.free[layer], boards.after[layer]
-            best = expected = np.full(len(free), payoffs[FULL])
-            if free.any():
-                best = np.where(free, their_move[after], -np.inf).max(axis=1)
-                expected = (opponent[layer] * own_move[after]).sum(axis=1)
-            own_move[layer] = best + ends[layer] * (payoffs[THEIRS] - best)
-            their_move[layer] = expected + ends[layer] * (payoffs[MINE] - expected)
-        return np.asarray(their_move)
+        opponent = predict(
+            boards.after, boards.after_other, ends, self.replies, self.settings.trust
+        )
+        return plan(boards.after, ends, opponent, self._payoffs())
 
     def arrays(self) -> Arrays:
         return {"paid": self.paid, "replies": self.replies, **self.endings.arrays()}
@@ -148,3 +126,20 @@ class Swift(BuiltIn[Settings], StepAgent):
         believed = self.endings.chances(1 << np.arange(self.boards.n_kinds)) > 0.5
         triples = [str(list(t)) for t, kind in self.boards.kinds.items() if believed[kind]]
         return {"Triples that it believes end a game": " ".join(triples) or "none yet"}
+
+
+@compiled
+def plan(after: Ints, ends: Floats, opponent: Floats, payoffs: Floats) -> Floats:
+    """What each board is worth to it with the opponent to move, from the fullest boards back."""
+    own_move, their_move = np.zeros(len(ends)), np.zeros(len(ends))
+    for board in range(len(ends) - 1, -1, -1):
+        best, expected = -np.inf, 0.0
+        for square, following in enumerate(after[board]):
+            if following >= 0:
+                best = max(best, their_move[following])
+                expected += opponent[board, square] * own_move[following]
+        if best == -np.inf:
+            best = expected = payoffs[FULL]
+        own_move[board] = best + ends[board] * (payoffs[THEIRS] - best)
+        their_move[board] = expected + ends[board] * (payoffs[MINE] - expected)
+    return their_move

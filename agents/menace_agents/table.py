@@ -31,6 +31,7 @@ class Table:
     def __init__(self, game: Game, start: Callable[[Ints], Floats]) -> None:
         self.game, self._start = game, start
         self._numbers: dict[bytes, int] = {}
+        self._latest = (0, b""), np.zeros(0, dtype=np.int64)
         self.rows = self.fresh(game.start[None], game.legal(game.start[None]))
 
     def __len__(self) -> int:
@@ -45,7 +46,12 @@ class Table:
 
     def find(self, positions: Positions) -> Ints:
         """Each position's row, or -1."""
-        return np.array([self._numbers.get(key, -1) for key in keys(positions)], dtype=np.int64)
+        # Each reading asks about the same positions as the last, and a table only grows.
+        question = len(self), positions.tobytes()
+        if question != self._latest[0]:
+            rows = [self._numbers.get(key, -1) for key in keys(positions)]
+            self._latest = question, np.array(rows, dtype=np.int64)
+        return self._latest[1].copy()
 
     def values(self, positions: Positions, masks: Bools) -> Floats:
         """Each position's numbers. Looking adds no rows."""

@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 from joblib import cpu_count
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, process_executor
 
 from menace_agents.recipe import prepare
 from menace_bench.rivals import Rival
@@ -59,13 +59,7 @@ class Lane:
         with self._lock:
             if self._closed:
                 raise RuntimeError("The lane is closed.")
-            # Ctrl-C reaches every process of a terminal, and is the parent's to deal with.
-            self._pool = self._pool or ProcessPoolExecutor(
-                1,
-                initializer=signal.signal,
-                initargs=(signal.SIGINT, signal.SIG_IGN),
-                env=ONE_THREAD,
-            )
+            self._pool = self._pool or ProcessPoolExecutor(1, initializer=_set_up, env=ONE_THREAD)
             future = self._pool.submit(function, task, os.getpid())
         outcomes: Outcomes = future.result(timeout)
         return outcomes
@@ -105,6 +99,13 @@ class Lanes:
             return task, lane.run(task, self._timeout)
         finally:
             self._free.put(lane)
+
+
+def _set_up() -> None:
+    # Ctrl-C reaches every process of a terminal, and is the parent's to deal with.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # loky takes the 300 MB of importing torch for a leak, and would start the worker again.
+    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
 
 
 def _work(task: Task, parent: int) -> Outcomes:

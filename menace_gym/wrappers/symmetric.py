@@ -34,7 +34,7 @@ class _Turned(gymnasium.Wrapper[Any, Any, Any, Any], ABC):
         return self._turn(observation, info)
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, Info]:
-        real = int(self._real_actions[checked_action(action, self.game.n_actions)])
+        real = self._real_actions.item(checked_action(action, self.game.n_actions))
         observation, reward, terminated, truncated, info = self.env.step(real)
         observation, info = self._turn(observation, info)
         return observation, reward, terminated, truncated, info
