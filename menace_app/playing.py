@@ -53,7 +53,7 @@ def play(
         check_saveable(learner.recipe, rules)
         check_writable(save)
 
-    sitting = Sitting(rules, machine, dice)
+    sitting = Sitting(machine, rules, dice)
     say(f"You play {rules.title} against {name}. Type q to stop.", "bold")
     if learner and not sitting.learns:
         say(f"{name} runs its own training loop, so it will not learn from these games.")
@@ -95,7 +95,7 @@ def _one_game(sitting: Sitting, machine_seat: int) -> None:
         say(f"\n{game.text(sitting.match.seen_by(seat), seat)}\n")
         if sitting.match.over:
             break
-        thoughts = sitting.play(_ask_move(game, np.flatnonzero(sitting.match.mask()).tolist()))
+        thoughts = sitting.play(_ask_move(game, sitting.legal))
     say(sitting.outcome(), "bold")
     for number, change in sitting.reinforcement().items():
         say(f"Box {number}: {change}.")

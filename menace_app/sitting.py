@@ -7,9 +7,10 @@ import numpy as np
 from menace_agents import Learner
 from menace_agents.matchboxes import COLOURS, Box, bead_count, boxes, has_boxes
 from menace_agents.seat import Seat, learns_by_step
-from menace_gym import Game, InputError
+from menace_gym import Game, InputError, get_game
 from menace_gym.arrays import Floats, Ints, Position
 from menace_gym.match import Match
+from menace_gym.pictures import gallery, png
 from menace_gym.players import get_player
 
 SEAT_NAMES = ("first", "second")
@@ -37,9 +38,15 @@ class Thought(NamedTuple):
 class Sitting:
     """`machine` is a learner or a named opponent. One that learns step by step learns here too."""
 
-    def __init__(self, game: Game, machine: Learner | str, dice: np.random.Generator) -> None:
-        self.game, self.dice = game, dice
+    def __init__(
+        self,
+        machine: Learner | str,
+        game: Game | str = "tictactoe",
+        seed: int | np.random.Generator | None = None,
+    ) -> None:
         self.learner = machine if isinstance(machine, Learner) else None
+        self.game = game = self.learner.game if self.learner else get_game(game)
+        self.dice = dice = np.random.default_rng(seed)
         self._player = get_player(game, machine if isinstance(machine, str) else machine.policy)
         self._seat = (
             Seat(self.learner, dice) if self.learner and learns_by_step(self.learner) else None
@@ -52,11 +59,16 @@ class Sitting:
         return self._seat is not None
 
     @property
+    def legal(self) -> list[int]:
+        """The person's moves. There are none once the game is over."""
+        return np.flatnonzero(self.match.mask()).tolist()
+
+    @property
     def reward(self) -> float | None:
         """The machine's, once the game is over."""
         return self.match.rewards[self.machine_seat] if self.match.rewards else None
 
-    def begin(self, machine_seat: int) -> list[Thought]:
+    def begin(self, machine_seat: int = 0) -> list[Thought]:
         """A new game, and the machine's opening if it has one. Nothing is learnt from the old."""
         self.leave()
         self.match, self.machine_seat, self.thoughts = Match(self.game), machine_seat, []
@@ -68,7 +80,7 @@ class Sitting:
 
     def play(self, action: int) -> list[Thought]:
         """The person's move, and whatever the machine does next."""
-        if not 0 <= action < self.game.n_actions or not self.match.mask()[action]:
+        if action not in self.legal:
             raise InputError("The game is over." if self.match.over else "That move is not legal.")
         self.match.play(action)
         return self._answer()
@@ -86,6 +98,19 @@ class Sitting:
             return {}
         now = boxes(self.learner, SEAT_NAMES[self.machine_seat])
         return {box.number: _changes(now[box.number - 1].beads - box.beads) for box, _, _ in opened}
+
+    def _repr_png_(self) -> bytes:
+        """The boxes left open, turned to match, and then the board."""
+        opened = [(t.position, t.opened) for t in self.thoughts if t.opened]
+        counts = [
+            {int(squares[c]): bead_count(box.beads[c]) for c in np.flatnonzero(box.colours)}
+            for _, (box, squares, _) in opened
+        ]
+        boards = np.array([*(position for position, _ in opened), self.match.seen_by(0)])
+        captions = [f"box {one.box.number}" for _, one in opened]
+        captions.append(self.outcome() if self.match.over else "Your move")
+        seats = [self.machine_seat] * len(opened) + [0]
+        return png(gallery(self.game, boards, [*counts, {}], captions, seats=seats))
 
     def _answer(self) -> list[Thought]:
         earlier = len(self.thoughts)

@@ -7,6 +7,7 @@ from menace_gym.evaluation import Evaluation, evaluate, how_to_beat, solve
 from menace_gym.game import Game
 from menace_gym.games.quarto import Quarto
 from menace_gym.games.tictactoe import TicTacToe
+from menace_gym.pictures import draw
 from menace_gym.policies import Policy, greedy
 from menace_gym.registry import get_game, register
 
@@ -15,6 +16,7 @@ __all__ = [
     "Game",
     "InputError",
     "Policy",
+    "draw",
     "evaluate",
     "get_game",
     "greedy",

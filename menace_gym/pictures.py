@@ -8,10 +8,11 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from menace_gym.arrays import Position, Positions
 from menace_gym.game import Game
+from menace_gym.registry import get_game
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,6 +32,14 @@ def frame(game: Game, position: Position, seat: int | None = None) -> NDArray[np
     return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)[..., :3].copy()
 
 
+def draw(
+    *positions: ArrayLike, game: str | Game = "tictactoe", captions: Sequence[str] = ()
+) -> Figure:
+    """Positions in which a move is due, as observations or typed: `draw("x../.o./...")`."""
+    rules = get_game(game)
+    return gallery(rules, np.array([*map(rules.position, positions)]), captions=captions, columns=8)
+
+
 def gallery(
     game: Game,
     positions: Positions,
@@ -38,6 +47,7 @@ def gallery(
     captions: Sequence[str] = (),
     title: str = "",
     columns: int = 6,
+    seats: Sequence[int] = (),
 ) -> Figure:
     """Boards in rows. `labels` holds, for each board, what to write on some of its squares."""
     side = int(np.sqrt(game.lines.max() + 1))
@@ -52,10 +62,11 @@ def gallery(
     )
     for i, position in enumerate(positions):
         axes = figure.add_subplot(grid[i])
-        game.draw(axes, position)
+        game.draw(axes, position, seats[i] if seats else None)
         for square, text in (labels[i] if labels else {}).items():
             row, column = divmod(square, side)
-            axes.text(column, row + 0.05, text, size=24 * inches / side, ha="center", va="center")
+            size = 24 * inches / side * min(1, 3 / len(text))
+            axes.text(column, row + 0.05, text, size=size, ha="center", va="center")
         if captions:
             axes.text(0.5, -0.02, captions[i], transform=axes.transAxes, ha="center", va="top")
     return figure
@@ -66,11 +77,11 @@ def new_figure(**settings: object) -> Figure:
     from matplotlib.figure import Figure
 
     figure = Figure(**settings)  # type: ignore[arg-type]
-    figure._repr_png_ = partial(_png, figure)  # type: ignore[attr-defined]
+    figure._repr_png_ = partial(png, figure)  # type: ignore[attr-defined]
     return figure
 
 
-def _png(figure: Figure) -> bytes:
+def png(figure: Figure) -> bytes:
     content = BytesIO()
     figure.savefig(content, format="png", dpi=100)
     return content.getvalue()

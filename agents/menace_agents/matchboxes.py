@@ -13,7 +13,7 @@ from menace_agents.menace import Menace
 from menace_gym import Game, InputError, get_game, views
 from menace_gym.arrays import Bools, Floats, Position, Positions
 from menace_gym.errors import one_of
-from menace_gym.pictures import gallery
+from menace_gym.pictures import gallery, png
 from menace_gym.players import SEATS
 
 if TYPE_CHECKING:
@@ -41,8 +41,7 @@ class Box(NamedTuple):
     """How many times."""
 
     def _repr_png_(self) -> bytes:
-        picture: bytes = draw_boxes([self])._repr_png_()  # type: ignore[attr-defined]
-        return picture
+        return png(draw_boxes([self]))
 
 
 def has_boxes(learner: Learner) -> bool:

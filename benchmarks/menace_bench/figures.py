@@ -1,6 +1,6 @@
-"""The figures of a comparison."""
+"""The figures of a comparison, and of one run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import isfinite
 from typing import Any
 
@@ -134,6 +134,22 @@ def outcomes(results: Results) -> Figure:
     keys = [Patch(color=FAINT if e == "draw" else c, label=e) for e, c in ENDINGS.items()]
     figure.legend(handles=keys, loc="outside upper center", ncols=3)
     figure.supxlabel("Training games", size=12)
+    return figure
+
+
+def blocks(rows: Sequence[tuple[int, int, int, int, int]]) -> Figure:
+    """One run's training games. A row is a block's first and last game, won, drawn and lost."""
+    first, last, *counts = np.array(rows).reshape(-1, 5).T
+    with styled():
+        figure = new_figure(figsize=(8, 3), layout="constrained")
+        axes, sizes, below = figure.subplots(), last - first + 1, 0
+        for (ending, colour), count in zip(ENDINGS.items(), counts, strict=True):
+            look: Any = {"color": colour, "edgecolor": "white", "label": ending}
+            axes.bar(first - 1, count / sizes, sizes, below, align="edge", **look)
+            below += count / sizes
+        axes.set(xlabel="Training games", ylim=(0, 1), xmargin=0)
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+        figure.legend(loc="outside right center", reverse=True)
     return figure
 
 

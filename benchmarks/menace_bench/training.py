@@ -20,6 +20,7 @@ from menace_bench.study import MAX_GAMES, MAX_SEED
 from menace_bench.tally import Counts
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import one_of, unknown
+from menace_gym.pictures import png
 from menace_gym.players import OPPONENTS, SEATS, Player, PolicyPlayer
 
 MAX_BLOCKS = 10_000
@@ -95,6 +96,11 @@ class Training:
             else:
                 self.unplayed = practise(self.learner, self.opponent, s.seat, s.games, stops, pause)
         return self
+
+    def _repr_png_(self) -> bytes:
+        from menace_bench.figures import blocks
+
+        return png(blocks(self.blocks))
 
 
 def train(agent: str | type[Any] = "menace", **settings: Any) -> Training:

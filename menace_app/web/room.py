@@ -23,7 +23,7 @@ class Room:
         self, game: Game, machine: Learner | str, seat: str, dice: np.random.Generator
     ) -> None:
         self.game, self.seat = game, seat
-        self.sitting = Sitting(game, machine, dice)
+        self.sitting = Sitting(machine, game, dice)
         self.learner = self.sitting.learner
         self.record = np.zeros(3, dtype=int)
         """The machine's wins, draws and losses in this room."""

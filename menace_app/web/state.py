@@ -82,7 +82,7 @@ def _latest_turn(room: Room) -> list[Thought]:
 def _table(room: Room, latest: list[Thought]) -> Data:
     game, match = room.game, room.sitting.match
     squares, words = int(game.lines.max()) + 1, game.words(match.seen_by(0), 0)
-    legal = np.flatnonzero(match.mask()).tolist()
+    legal = room.sitting.legal
     chosen = [thought.action for thought in latest if thought.action is not None]
     told = f"It chose {' and '.join(map(game.action_name, chosen))}. " * bool(chosen)
     return {

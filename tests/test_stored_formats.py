@@ -1,0 +1,34 @@
+"""What users stored opens whole. The fixtures are never written again: a new version adds more."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import menace_agents
+from menace_bench import compare, load, redraw
+from menace_gym import evaluate
+
+FIXTURES = Path(__file__).parent / "fixtures"
+SCORES = json.loads((FIXTURES / "agents-v1/scores.json").read_text())
+
+
+@pytest.mark.parametrize("name", SCORES)
+def test_a_saved_agent_plays_as_it_did(name):
+    agent = menace_agents.load(FIXTURES / "agents-v1" / name)
+    found = evaluate(agent.policy, agent.game, seat=agent.seat, games=1)
+    measure = found.score if found.exact else found.blunder_rate
+    assert measure == pytest.approx(SCORES[name], abs=1e-5)
+
+
+def test_a_run_folder_is_read_redrawn_and_added_to_from_its_study_file(tmp_path):
+    out = shutil.copytree(FIXTURES / "run-v1", tmp_path / "run")
+    stored, summary = load(out), pd.read_csv(out / "summary.csv")
+    redraw(out)
+    pd.testing.assert_frame_equal(pd.read_csv(out / "summary.csv")[summary.columns], summary)
+    grown = compare(FIXTURES / "study-v1.toml", out=out, seeds=3, jobs=1)
+    pd.testing.assert_frame_equal(
+        grown.curves.query("seed < 2").reset_index(drop=True), stored.curves
+    )
