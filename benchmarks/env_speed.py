@@ -10,13 +10,13 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from stopwatch import Work, rates, show_ratio, use_one_core
 
 from menace_gym import get_game, make_env
 from menace_gym.jit import compiled
 from menace_gym.policies import pick
 from menace_gym.vector import RandomMoves
 from menace_gym.wrappers import CanonicalSymmetry
+from stopwatch import Work, rates, show_ratio, use_one_core
 
 BATCH, STEPS, GAMES = 4096, 20, 50
 PGX_BATCHES = (256, 1024, 4096, 16_384, 65_536)

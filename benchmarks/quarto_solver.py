@@ -7,7 +7,6 @@ that cannot win at once. The compiled search starts each with an empty table.
 import time
 
 import numpy as np
-from stopwatch import use_one_core
 
 from menace_gym import get_game
 from menace_gym.arrays import Position
@@ -15,6 +14,7 @@ from menace_gym.games.quarto import search
 from menace_gym.games.quarto.endgame import DRAW, WIN
 from menace_gym.match import Match
 from menace_gym.players import get_player
+from stopwatch import use_one_core
 
 GAME, POSITIONS, PLACED, GAMES = get_game("quarto"), 20, 8, 100
 THROUGH = [[line for line in GAME.lines.tolist() if square in line] for square in range(16)]

@@ -8,9 +8,8 @@ import time
 import tracemalloc
 from functools import partial
 
-from stopwatch import Work, rates, show_ratio, use_one_core
-
 from menace_bench import compare
+from stopwatch import Work, rates, show_ratio, use_one_core
 
 race = partial(compare, opponents=["random"], jobs=1)
 PEER = "OpenSpiel's Q-learner"
