@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents import Learner
-from menace_agents.matchboxes import COLOURS, Box, bead_count, boxes, has_boxes
+from menace_agents.matchboxes import COLOURS, Box, bead_count, boxes, draw_beads, has_boxes
 from menace_agents.seat import Seat, learns_by_step
 from menace_gym import Game, InputError, get_game
 from menace_gym.arrays import Floats, Ints, Position
@@ -102,15 +102,14 @@ class Sitting:
     def _repr_png_(self) -> bytes:
         """The boxes left open, turned to match, and then the board."""
         opened = [(t.position, t.opened) for t in self.thoughts if t.opened]
-        counts = [
-            {int(squares[c]): bead_count(box.beads[c]) for c in np.flatnonzero(box.colours)}
-            for _, (box, squares, _) in opened
-        ]
         boards = np.array([*(position for position, _ in opened), self.match.seen_by(0)])
         captions = [f"box {one.box.number}" for _, one in opened]
         captions.append(self.outcome() if self.match.over else "Your move")
         seats = [self.machine_seat] * len(opened) + [0]
-        return png(gallery(self.game, boards, [*counts, {}], captions, seats=seats))
+        figure = gallery(self.game, boards, captions=captions, seats=seats)
+        for axes, (_, one) in zip(figure.axes, opened, strict=False):
+            draw_beads(axes, one.box, one.squares)
+        return png(figure)
 
     def _answer(self) -> list[Thought]:
         earlier = len(self.thoughts)

@@ -65,8 +65,7 @@ def gallery(
         game.draw(axes, position, seats[i] if seats else None)
         for square, text in (labels[i] if labels else {}).items():
             row, column = divmod(square, side)
-            size = 24 * inches / side * min(1, 3 / len(text))
-            axes.text(column, row + 0.05, text, size=size, ha="center", va="center")
+            axes.text(column, row + 0.05, text, size=24 * inches / side, ha="center", va="center")
         if captions:
             axes.text(0.5, -0.02, captions[i], transform=axes.transAxes, ha="center", va="top")
     return figure

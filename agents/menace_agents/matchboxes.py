@@ -11,12 +11,13 @@ import numpy as np
 from menace_agents.learner import Learner
 from menace_agents.menace import Menace
 from menace_gym import Game, InputError, get_game, views
-from menace_gym.arrays import Bools, Floats, Position, Positions
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.errors import one_of
 from menace_gym.pictures import gallery, png
 from menace_gym.players import SEATS
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 COLOURS = {
@@ -25,6 +26,7 @@ COLOURS = {
     **{"amber": "#f08c1a", "red": "#d42a2a", "pink": "#f7a8c4"},
 }
 """Michie's colour for each square, row by row."""
+DARK = ("black", "green", "red")
 PLACES = ("corner", "edge", "corner", "edge", "centre", "edge", "corner", "edge", "corner")
 
 
@@ -89,10 +91,22 @@ def bead_count(beads: float) -> str:
 
 
 def draw_boxes(chosen: Sequence[Box], title: str = "", columns: int = 6) -> Figure:
-    """Each box's board, with the number of beads written on the square that they stand for."""
-    counts = [
-        {int(square): bead_count(box.beads[square]) for square in np.flatnonzero(box.colours)}
-        for box in chosen
-    ]
+    """Each box's board, with its beads on the squares that they stand for."""
     boards, captions = np.array([box.board for box in chosen]), [f"box {b.number}" for b in chosen]
-    return gallery(get_game("tictactoe"), boards, counts, captions, title, columns)
+    figure = gallery(get_game("tictactoe"), boards, captions=captions, title=title, columns=columns)
+    for axes, box in zip(figure.axes, chosen, strict=True):
+        draw_beads(axes, box, np.arange(len(COLOURS)))
+    return figure
+
+
+def draw_beads(axes: Axes, box: Box, squares: Ints) -> None:
+    """On a board, a bead of each colour with its count. `squares` says where each colour goes."""
+    from matplotlib.patches import Circle
+
+    points = axes.get_window_extent().width / axes.figure.dpi * 72 / 3  # The side of a square.
+    for colour in np.flatnonzero(box.colours):
+        (row, column), (name, paint) = divmod(squares[colour], 3), list(COLOURS.items())[colour]
+        count, ink = bead_count(box.beads[colour]), "white" if name in DARK else "black"
+        axes.add_patch(Circle((column, row), 0.4, facecolor=paint, edgecolor="0.5", lw=0.5))
+        size = points * min(0.4, 1.15 / len(count))
+        axes.text(column, row + 0.03, count, size=size, color=ink, ha="center", va="center")

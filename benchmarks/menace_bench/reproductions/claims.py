@@ -37,8 +37,8 @@ def over_seeds(runs: ArrayLike) -> Ours:
     values = values[~np.isnan(values)]
     if not len(values):
         return Ours(nan, nan, nan)
-    low, middle, high = np.quantile(values, [0.025, 0.5, 0.975], method="inverted_cdf").tolist()
-    return Ours(middle, low, high, values)
+    low, high = np.quantile(values, [0.025, 0.975], method="inverted_cdf").tolist()
+    return Ours(float(np.median(values)), low, high, values)
 
 
 def share_of_seeds(happened: ArrayLike) -> Ours:
@@ -74,8 +74,8 @@ class Claim:
         if self.verdict == "not comparable" or self.published is None:
             lead = "No figure was published." if self.published is None else ""
         elif len(runs):
-            below = ((runs < self.published).mean() + (runs <= self.published).mean()) / 2
-            lead = f"{below:.0%} of our {len(runs):,} runs fall below the published figure."
+            below, above = (runs < self.published).mean(), (runs > self.published).mean()
+            lead = f"Of our {len(runs):,} runs, {below:.0%} are lower and {above:.0%} higher."
         else:
             same, within = (
                 ("the same", "within") if self.verdict == "agrees" else ("not the same", "outside")

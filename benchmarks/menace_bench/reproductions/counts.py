@@ -32,8 +32,8 @@ def section(_seeds: range) -> Section:
         get_game("tictactoe"),
         np.array([box.board for box in second]),
         [dict.fromkeys(np.flatnonzero(box.colours).tolist(), "●") for box in second],
-        [f"{box.colours.sum()} distinct replies" for box in second],
-        f"The {len(second)} positions at MENACE's second move",
+        [f"{box.colours.sum()} replies" for box in second],
+        f"The {len(second)} positions at MENACE's second move, with their distinct replies",
     )
     return Section(
         "The counts",

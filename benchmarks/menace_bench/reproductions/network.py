@@ -22,6 +22,7 @@ NETWORKS = {
     "control": {"views": 2, "openings": False, "control": True},
     "three": {"views": 3, "openings": True},
 }
+OPENINGS = "The write-up may count the taught openings as unseen views; we count them as taught."
 FIGURES = [
     ("two", "unseen_right", "Two views: the table's move on unseen views", 0.30),
     ("two", "decided", "Two views: share of decided games won", 0.52),
@@ -60,7 +61,13 @@ def section(seeds: range) -> Section:
         ),
         Claim(SOURCE, "No table: decided games won by the first player", None, no_table, ratio),
         *(
-            Claim(SOURCE, words, published, over_seeds([one[key][mark] for one in marks]))
+            Claim(
+                SOURCE,
+                words,
+                published,
+                over_seeds([one[key][mark] for one in marks]),
+                OPENINGS * mark.startswith("sent"),
+            )
             for key, mark, words, published in FIGURES
         ),
     ]

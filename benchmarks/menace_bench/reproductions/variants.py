@@ -52,7 +52,9 @@ def symmetry(seeds: range) -> Section:
         for label, words in ((name, "with"), (f"{name},view=raw", "without")):
             found = over_seeds(results.times[label, "random"])
             claim = f"{name}: games to regret 0.05 against random, {words} symmetry"
-            claims.append(Claim(MICHIE, claim, None, found, note * (words == "without"), "count"))
+            claims.append(
+                Claim("Our own question", claim, None, found, note * (words == "without"), "count")
+            )
     text = "The same learners, with a row for each symmetry class and with one for each position."
     return Section(
         "What symmetry is worth", text, claims, [_ranking(results)], {"symmetry": regret(results)}
