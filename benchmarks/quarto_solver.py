@@ -16,7 +16,7 @@ from menace_gym.match import Match
 from menace_gym.players import get_player
 from stopwatch import use_one_core
 
-GAME, POSITIONS, PLACED, GAMES = get_game("quarto"), 20, 8, 100
+GAME, POSITIONS, PLACED, GAMES = get_game("quarto"), 500, 8, 100
 THROUGH = [[line for line in GAME.lines.tolist() if square in line] for square in range(16)]
 
 
