@@ -6,10 +6,13 @@ that learn nothing. Overfitting would show as high recall of its lessons with a 
 """
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
+from matplotlib.axes import Axes
 
 from menace_agents import make
 from menace_bench.style import COLOURS, INK, rendered, styled
@@ -18,10 +21,7 @@ from menace_gym.arrays import Floats
 from menace_gym.pictures import new_figure
 
 GAMES, SEEDS, SAMPLE = 20, 40, 500
-QUESTIONS: dict[str, list[float]] = {
-    "gamma": [1e-6, 1e-4, 1e-3, 1e-2, 0.1, 0.451, 1],
-    "turns": [1, 2, 4, 8],
-}
+GAMMAS, TURNS = ["0.001", "0.01", "0.1", "0.451", "1", "3", "10"], ["1", "2", "4", "8"]
 
 
 def measure(spec: str, seed: int) -> tuple[float, float]:
@@ -40,8 +40,15 @@ def means(spec: str) -> Floats:
     """The score and the recall, and half the width of their 95% intervals over seeds."""
     runs = np.array(Parallel(-1)(delayed(measure)(spec, seed) for seed in range(SEEDS)))
     found = np.array([runs.mean(axis=0), 1.96 * runs.std(axis=0, ddof=1) / np.sqrt(SEEDS)])
-    print("{:24} score {:+.2f} ± {:.2f}, recall {:.0%} ± {:.0%}".format(spec, *found.T.flat))
+    print("{:30} score {:+.2f} ± {:.2f}, recall {:.0%} ± {:.0%}".format(spec, *found.T.flat))
     return found
+
+
+def sweep(column: Sequence[Axes], spec: str, values: list[str], **style: Any) -> None:
+    """Plot the score above the recall, for each value in the spec's blank."""
+    found = np.array([means(spec.format(value)) for value in values])
+    for row, axes in enumerate(column):
+        axes.errorbar(values, *found[:, :, row].T, color=COLOURS["hebbian"], **style)
 
 
 def main() -> None:
@@ -53,23 +60,22 @@ def main() -> None:
     print(", ".join(f"{name} scores {score:+.2f}" for name, score in levels.items()))
     means("hebbian,bipolar=true")
     with styled():
-        figure = new_figure(figsize=(10, 5.6), layout="constrained")
-        columns = figure.subplots(2, 2, sharex="col", sharey="row").T
-        for (top, bottom), (key, values) in zip(columns, QUESTIONS.items(), strict=True):
-            found = np.array([means(f"hebbian,{key}={value}") for value in values])
-            for row, axes in enumerate((top, bottom)):
-                axes.errorbar(values, *found[:, :, row].T, fmt="o-", color=COLOURS["hebbian"])
-            for name, score in levels.items():
-                top.axhline(score, color=INK, lw=1, ls="--")
-                top.annotate(
-                    f"{name} player", (values[0], score), (0, 3), textcoords="offset points"
-                )
-            bottom.set(xscale="log", ylim=(0, 0.6), xlabel=key)
-        bottom.set_xticks(values, map(str, values))
-        bottom.set(xlabel="Turns memorised from each game")
-        bottom.minorticks_off()
-        columns[0, 0].set_ylabel("Score against random")
-        columns[0, 1].set_ylabel("Lessons recalled")
+        figure = new_figure(figsize=(10, 6), layout="constrained")
+        by_gamma, by_turns = figure.subplots(2, 2, sharex="col", sharey="row").T
+        sweep(by_gamma, "hebbian,gamma={}", GAMMAS, fmt="o-")
+        sweep(by_turns, "hebbian,turns={}", TURNS, fmt="o-", label="Kissel's gamma, 0.451")
+        # No output saturates with so small a gamma, so it shows the effect of the turns alone.
+        sweep(by_turns, "hebbian,gamma=0.001,turns={}", TURNS, fmt="s:", label="gamma 0.001")
+        for name, score in levels.items():
+            for scores in (by_gamma[0], by_turns[0]):
+                scores.axhline(score, color=INK, lw=1, ls="--")
+            by_gamma[0].annotate(
+                f"{name} player", (4.4, score), (0, -13), textcoords="offset points"
+            )
+        by_gamma[0].set(ylabel="Score against random")
+        by_gamma[1].set(ylabel="Share of lessons recalled", xlabel="Gamma", ylim=0)
+        by_turns[1].set(xlabel="Turns memorised from each game")
+        by_turns[1].legend()
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(rendered(figure, "png"))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -110,7 +111,8 @@ class RulesReferee(Referee[Position]):
 class TreeReferee(Referee[int]):
     """Looks everything up, for a small game and a fixed opponent.
 
-    The tables are lists, because Python indexes those several times as fast as arrays.
+    The tables are Python's own, which it indexes several times as fast as NumPy's. The moves are
+    flat, to keep them in the processor's cache: a row for each state, whose last entry resigns.
     """
 
     def __init__(self, opponent: Player) -> None:
@@ -120,24 +122,23 @@ class TreeReferee(Referee[int]):
         as_mask = cache(lambda row: (np.frombuffer(row, np.int8), row))
         masks = map(as_mask, keys(self.game.legal(tree.boards).view(np.int8)))
         self._looks = [(board, *mask) for board, mask in zip(tree.boards, masks, strict=True)]
-        self._swapped: list[int] = tree.swapped.tolist()
         rows = thresholds(opponent.probabilities(tree.positions)).tolist()
         self._thresholds = [shared(tuple(row)) for row in rows]
-        self._moves: list[list[tuple[int, int]]] = [
-            [*map(shared, zip(after, results, strict=True)), (state, LOST)]  # The last resigns.
-            for state, (after, results) in enumerate(
-                zip(tree.after.tolist(), tree.results.tolist(), strict=True)
-            )
-        ]
+        states, self._row = np.arange(len(tree.after)), self.game.n_actions + 1
+        self._after = array("i", np.c_[tree.after, states].flat)
+        self._results = array("b", np.c_[tree.results, np.full_like(states, LOST)].flat)
+        self._swapped = array("i", tree.swapped)
 
     def advance(
         self, state: int, action: int, dice: np.random.Generator
     ) -> tuple[int, float | None]:
         """The usual step, a move and one reply, without the general case's four calls."""
-        state, result = self._moves[state][action]
+        move = state * self._row + action
+        state, result = self._after[move], self._results[move]
         if result != PASSED:
             return state, None if result == AGAIN else REWARDS[result]
-        state, result = self._moves[state][bisect_right(self._thresholds[state], dice.random())]
+        move = state * self._row + bisect_right(self._thresholds[state], dice.random())
+        state, result = self._after[move], self._results[move]
         if result == PASSED:
             return state, None
         if result == AGAIN:
@@ -151,10 +152,11 @@ class TreeReferee(Referee[int]):
         return self._looks[state]
 
     def _play(self, state: int, action: int) -> tuple[int, int]:
-        return self._moves[state][action]
+        move = state * self._row + action
+        return self._after[move], self._results[move]
 
     def _reply(self, state: int, dice: np.random.Generator) -> tuple[int, int]:
-        return self._moves[state][bisect_right(self._thresholds[state], dice.random())]
+        return self._play(state, bisect_right(self._thresholds[state], dice.random()))
 
     def _swap_sides(self, state: int) -> int:
         return self._swapped[state]
