@@ -37,7 +37,9 @@ CLAIMS = "claims.csv"
 
 @dataclass(frozen=True)
 class Settings:
-    seeds: int = option(1000, "Runs behind each MENACE figure.", ge=FEWEST_SEEDS, le=20_000)
+    seeds: int = option(
+        1000, "Runs of MENACE; slower parts take fewer.", ge=FEWEST_SEEDS, le=20_000
+    )
     seed: int = option(0, "The first seed.", ge=0, le=MAX_SEED)
     jobs: int | None = option(None, "Worker processes: all cores.", ge=1, le=512)
     out: Path | None = option(None, "The folder for the report.")
