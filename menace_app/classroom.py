@@ -10,7 +10,7 @@ from rich.text import Text
 import menace_agents
 from menace_agents import Learner
 from menace_agents.matchboxes import PLACES, Box, bead_count, boxes, draw_boxes, has_boxes
-from menace_agents.saving import check_saveable
+from menace_agents.saving import check_destination, check_saveable
 from menace_app.judging import score_rows, show_scores
 from menace_app.terminal import complain, console, say
 from menace_bench.runs import cause_of
@@ -35,7 +35,7 @@ def train(agent: str, save: Path | None = None, draw: Path | None = None, **flag
     learner = training.learner
     if save:
         check_saveable(learner.recipe, learner.game)
-        check_writable(save)
+        check_destination(save)
     if draw:
         _check_drawable(learner, draw)
     try:
@@ -74,6 +74,8 @@ def _introduce(agent: str, training: Training) -> None:
     s, also = training.settings, ", which learns too" if training.rival else ""
     say(f"{agent} learns {training.game.title} against {s.opponent}{also}.", "bold")
     say(f"Seat: {s.seat}. Seed: {s.seed}.")
+    if training.note:
+        say(training.note, "yellow")
     if has_boxes(training.learner):
         needed = Counter(box.move for box in boxes(training.learner, s.seat))
         say(f"Boxes needed: {' + '.join(map(str, needed.values()))} = {needed.total():,}")

@@ -175,7 +175,9 @@ def tune(
 
 @app.command()
 def reproduce(
-    seeds: Annotated[int | None, Option(help="Runs behind each MENACE figure (1000).")] = None,
+    seeds: Annotated[
+        int | None, Option(help="Runs of MENACE (1000); slower parts take fewer.")
+    ] = None,
     seed: Annotated[int | None, Option(help="The first seed (0).")] = None,
     jobs: Jobs = None,
     out: Annotated[Path | None, Option(help="The folder (a new one in runs/).")] = None,

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,15 @@ import numpy as np
 import menace_agents
 import menace_gym
 from menace_agents import Learner
-from menace_app.terminal import progress_bar, say, show_table
+from menace_agents.finding import find_player, is_saved
+from menace_app.terminal import complain, progress_bar, say, show_table
 from menace_bench.rivals import find_rival
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import unknown
-from menace_gym.players import OPPONENTS, Player
+from menace_gym.evaluation import VERDICTS
+from menace_gym.players import OPPONENTS, SEAT_NAMES, Player
 
 SAMPLE, SAMPLE_WITH_PERFECT = 2000, 200
-VERDICTS = {1: "wins", 0: "draws", -1: "loses"}
 Row = dict[str, Any]
 
 
@@ -33,17 +33,18 @@ def evaluate(
 ) -> None:
     if seed < 0 or (games is not None and games < 1):
         raise InputError("--games is at least 1, and --seed at least 0.")
-    judged: str | Learner = player
-    if player not in OPPONENTS:
-        if not Path(player).expanduser().is_file():
-            hint = f"Or give a saved agent's file, from: menace-gym train {player} --save FILE"
-            hint = hint if player in menace_agents.names() else "Or give a saved agent's file."
-            raise InputError(f"{unknown('player', player, OPPONENTS)} {hint}")
-        judged = saved(player, game)
+    if player not in OPPONENTS and not is_saved(player):
+        hint = f"Or give a saved agent's file, from: menace-gym train {player} --save FILE"
+        hint = hint if player in menace_agents.names() else "Or give a saved agent's file."
+        raise InputError(f"{unknown('player', player, OPPONENTS)} {hint}")
+    judged = find_player(player, game)
+    if isinstance(judged, Learner):
         game, seat = judged.game.name, seat or judged.seat
     rules, seat = get_game(game or "tictactoe"), seat or "first"
-    rivals = {name: find_rival(name, rules).player(rules) for name in opponents}
-    rows = score_rows(judged, rules, rivals, seat, games, seed)
+    rivals = [find_rival(name, rules) for name in opponents]
+    rows = score_rows(judged, rules, {r.label: r.player(rules) for r in rivals}, seat, games, seed)
+    for note in filter(None, (rival.note(rules, seat) for rival in rivals)):
+        complain(note)
     if as_json:
         head = {"player": player, "game": rules.name, "seat": seat, "exact": rules.small}
         print(json.dumps(head | {"results": rows}, indent=2))
@@ -51,14 +52,6 @@ def evaluate(
     kind = "exact" if rules.small else "sampled, with 95% intervals"
     say(f"{player} at {rules.title}, seat {seat}: {kind}", "bold")
     show_scores(rows)
-
-
-def saved(path: str, game: str | None, seed: int | None = None) -> Learner:
-    """A saved agent, unless it plays another game than the one that was asked for."""
-    learner = menace_agents.load(path, seed)
-    if game and learner.game is not get_game(game):
-        raise InputError(f"{path} plays {learner.game.title}, not {get_game(game).title}.")
-    return learner
 
 
 def score_rows(
@@ -124,7 +117,7 @@ def solve(text: str, game: str, as_json: bool) -> None:
     show_table(
         ["Move", "With perfect play", "Value"], [(*r[:2], r[2].replace("+0", "0")) for r in rows], 2
     )
-    seat = ("first", "second")[rules.turns(position[None])[0] % 2]
+    seat = SEAT_NAMES[rules.turns(position[None])[0] % 2]
     say(
         f"\nThe {seat} player is to move, and {VERDICTS[int(np.nanmax(values))]} with perfect play."
     )

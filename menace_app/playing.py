@@ -1,21 +1,21 @@
 """`play`: choosing the machine, and playing it in a terminal."""
 
+import shlex
 from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
 
 import menace_agents
-from menace_agents import Learner, catalogue
+from menace_agents import Learner
+from menace_agents.finding import find_player, is_saved
 from menace_agents.matchboxes import COLOURS, bead_count
-from menace_agents.saving import check_saveable
-from menace_app.judging import saved
+from menace_agents.saving import check_destination, check_saveable
 from menace_app.sitting import Sitting, Thought
 from menace_app.terminal import say
 from menace_gym import Game, InputError, get_game
-from menace_gym.errors import need_extra, one_of, unknown
-from menace_gym.files import check_writable
-from menace_gym.players import OPPONENTS, OTHER_SEAT, SEATS
+from menace_gym.errors import need_extra, one_of
+from menace_gym.players import OTHER_SEAT, SEAT_NAMES, SEATS
 
 STOP = ("q", "quit", "exit")
 
@@ -31,7 +31,7 @@ def play(
 ) -> None:
     """`seat` is the person's. With a `port`, the game is on a page."""
     dice, name = np.random.default_rng(seed), player or "menace"
-    machine = find_machine(name, game, int(dice.integers(2**31)))
+    machine = find_player(name, game, int(dice.integers(2**31)))
     learner = machine if isinstance(machine, Learner) else None
     rules = learner.game if learner else get_game(game or "tictactoe")
     own_seat = (
@@ -50,8 +50,7 @@ def play(
     if save:
         if not learner:
             raise InputError(f"{name} learns nothing, so there is nothing to save.")
-        check_saveable(learner.recipe, rules)
-        check_writable(save)
+        _check_save(learner, name, save)
 
     sitting = Sitting(machine, rules, dice)
     say(f"You play {rules.title} against {name}. Type q to stop.", "bold")
@@ -72,22 +71,22 @@ def play(
         say(f"Saved in {save}")
 
 
-def find_machine(text: str, game: str | None, seed: int = 0) -> Learner | str:
-    """A named opponent, a saved agent, or a fresh learner."""
-    name = text.partition(",")[0].strip()
-    if text in OPPONENTS:
-        return text
-    if name not in catalogue.BUILT_IN and Path(text).expanduser().is_file():
-        return saved(text, game, seed)
-    if ":" not in name and name not in catalogue.names():
-        error = unknown("player", text, [*OPPONENTS, *catalogue.names()])
-        raise InputError(f"{error} Or give a saved agent's file.")
-    return menace_agents.make(text, game or "tictactoe", seed)
+def _check_save(learner: Learner, name: str, path: Path) -> None:
+    """Games played by hand cannot be run again, so one machine never replaces another."""
+    check_saveable(learner.recipe, learner.game)
+    check_destination(path)
+    there = path.expanduser()
+    itself = is_saved(name) and there.exists() and there.samefile(Path(name).expanduser())
+    if there.exists() and there.stat().st_size and not itself:
+        raise InputError(
+            f"{path} already holds an agent. Choose another name, or go on teaching that one: "
+            f"menace-gym play {shlex.quote(str(path))} --save {shlex.quote(str(path))}"
+        )
 
 
 def _one_game(sitting: Sitting, machine_seat: int) -> None:
     game, seat = sitting.game, 1 - machine_seat
-    say(f"\nNew game. You move {('first', 'second')[seat]}.", "bold")
+    say(f"\nNew game. You move {SEAT_NAMES[seat]}.", "bold")
     thoughts = sitting.begin(machine_seat)
     while True:
         for thought in thoughts:

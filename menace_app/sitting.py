@@ -11,9 +11,7 @@ from menace_gym import Game, InputError, get_game
 from menace_gym.arrays import Floats, Ints, Position
 from menace_gym.match import Match
 from menace_gym.pictures import gallery, png
-from menace_gym.players import get_player
-
-SEAT_NAMES = ("first", "second")
+from menace_gym.players import SEAT_NAMES, get_player
 
 
 class OpenBox(NamedTuple):

@@ -11,12 +11,14 @@ from menace_gym.arrays import Floats
 from menace_gym.errors import InputError, one_of
 from menace_gym.exact import WORST, get_exam, sweep
 from menace_gym.game import Game, Progress
-from menace_gym.players import SEATS, Player, get_player
+from menace_gym.players import SEAT_NAMES, SEATS, Player, get_player
 from menace_gym.policies import Policy
 from menace_gym.registry import get_game
 from menace_gym.sampled import blunder_rate, play_out
 
 MAX_SAMPLE = 10_000_000
+VERDICTS = {1: "wins", 0: "draws", -1: "loses"}
+"""The values that `solve` gives, in words."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ def how_to_beat(policy: Policy, game: str | Game = "tictactoe", seat: str = "fir
     moves that lead to a loss. A forfeit ends the list with the illegal move, or `n_actions`.
     """
     rules = get_game(game)
-    exam = get_exam(get_player(rules, "random"), one_of("seat", seat, ("first", "second")))
+    exam = get_exam(get_player(rules, "random"), one_of("seat", seat, SEAT_NAMES))
     arena, answers = exam.arena, get_player(rules, policy).probabilities(exam.observations)
     danger, node, moves = sweep(arena, answers)[:, WORST], arena.starts[0], []
     while node >= ENDINGS and danger[node]:

@@ -1,6 +1,7 @@
 """Reading and writing users' files: plain errors, and never half a file."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,13 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clear away what `replacing` left when its process was killed."""
+    for path in folder.glob(".*"):
+        if re.match(r"\.\d+\.draft\.", path.name):
+            path.unlink()
 
 
 def check_writable(path: Path) -> None:

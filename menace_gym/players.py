@@ -16,6 +16,7 @@ from menace_gym.policies import Policy, ask, draw_moves, pick, uniform
 from menace_gym.rules import for_one
 
 OPPONENTS = ("random", "careful", "perfect")
+SEAT_NAMES = ("first", "second")
 SEATS = {"first": (0,), "second": (1,), "random": (0, 1)}
 OTHER_SEAT = {"first": "second", "second": "first", "random": "random"}
 

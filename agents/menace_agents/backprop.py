@@ -130,6 +130,9 @@ class Backprop(BuiltIn[Settings], StepAgent):
         if done:
             self._evolving.finish(next_observation, reward)
 
+    def abandon(self) -> None:
+        self._evolving.abandon()
+
     def _catch_up(self, train: bool = True) -> None:
         """Teach a fresh network whenever the table has changed. It has dice of its own."""
         champion = self._genetic.genes[0].tobytes() + self._genetic.seats.tobytes()

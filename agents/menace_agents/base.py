@@ -57,7 +57,7 @@ class StepAgent(ABC):
         """Learn from one step. A resignation is a last step with no action and a reward of -1."""
 
     def abandon(self) -> None:  # noqa: B027
-        """A person has left the game unfinished: forget its steps, if any were being kept."""
+        """The game was left unfinished: forget its steps, if any were being kept."""
 
     def act(self, observation: Position, mask: Bools) -> int | None:
         """A move drawn from the policy, or None to resign."""
@@ -65,6 +65,7 @@ class StepAgent(ABC):
         return move if move < len(mask) else None
 
     def learn(self, env: Env, games: int) -> None:
+        self.abandon()  # The last call may have been interrupted in the middle of a game.
         for _ in range(games):
             observation, info = env.reset()
             mask, done = info["action_mask"].astype(bool), False

@@ -38,8 +38,11 @@ def file_of(name: str) -> Path | None:
     return Path(place).expanduser() if place.endswith(".py") else None
 
 
-def find(name: str, source: bytes | None = None) -> type[Any]:
-    """The class for a name. `source` stands in for a plug-in's file, on a machine without it."""
+def find(name: str, source: bytes | None = None, again: bool = False) -> type[Any]:
+    """The class for a name. `source` stands in for a plug-in's file, on a machine without it.
+
+    A file is run once, unless it is wanted `again`.
+    """
     if name in BUILT_IN:
         name = f"menace_agents.{BUILT_IN[name]}"
     elif name.endswith(".py"):
@@ -54,7 +57,7 @@ def find(name: str, source: bytes | None = None) -> type[Any]:
     if path and source is None and not path.is_file():
         raise InputError(f"There is no file {place}.")
     try:
-        module = _run(path, source or path.read_bytes()) if path else _import(place)
+        module = _run(path, source or path.read_bytes(), again) if path else _import(place)
     except (Exception, SystemExit) as error:
         raise InputError(f"Cannot import {place}: {type(error).__name__}: {error}") from error
     classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
@@ -69,10 +72,10 @@ def _import(module: str) -> ModuleType:
     return importlib.import_module(module)
 
 
-def _run(path: Path, source: bytes) -> ModuleType:
+def _run(path: Path, source: bytes, again: bool) -> ModuleType:
     """A file as a module. It is named for its content, so an edit is never missed."""
     name = f"menace_plugin_{hashlib.sha256(source).hexdigest()[:16]}"
-    if name not in sys.modules:
+    if again or name not in sys.modules:
         _search_also(path.resolve().parent)
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path.resolve())

@@ -74,7 +74,12 @@ class DQNSettings(Shared):
     )
     exploration_initial_eps: float = option(0.79, "First epsilon.", (0.1, 0.9), ge=0, le=1)
     exploration_final_eps: float = option(0.19, "Last epsilon.", (0.02, 0.2, "log"), ge=0, le=1)
-    exploration_fraction: float = option(0.1, "Share of the run between the two.", gt=0, le=1)
+    exploration_fraction: float = option(
+        0.1,
+        "Time between the two, as a share of the most moves that the games can take.",
+        gt=0,
+        le=1,
+    )
 
 
 D = TypeVar("D", bound=Shared)

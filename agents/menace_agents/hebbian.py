@@ -15,7 +15,7 @@ import numpy as np
 from menace_agents.base import Arrays, BuiltIn, StepAgent
 from menace_agents.settings import option
 from menace_gym import Game, InputError
-from menace_gym.arrays import Bools, Floats, Position, Positions
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.games.quarto import Quarto
 from menace_gym.games.quarto.rules import GIVE, HAND, NONE
 from menace_gym.pictures import new_figure
@@ -137,16 +137,20 @@ class Hebbian(BuiltIn[Settings], StepAgent):
         """The placing network's sum for each square, before the activation squashes it."""
         return np.asarray(self._inputs(position) @ self.placing)
 
+    def ranks(self, position: Position) -> Ints:
+        """Each square's place on the priority board, from 1 for its first choice."""
+        sums = self.priority_board(position)
+        return np.asarray((sums[:, None] < sums).sum(axis=1) + 1)
+
     def figure(self, position: Position | None = None) -> Figure:
         """The priority board, by default for an empty board with piece 8 in hand."""
         shown = EXAMPLE if position is None else position
         sums = self.priority_board(shown)
-        ranks = (sums[:, None] < sums).sum(axis=1) + 1
         figure = new_figure(figsize=(5, 4.2), layout="constrained")
         axes = figure.subplots()
         image = axes.imshow(sums.reshape(4, 4), cmap="cividis")
         figure.colorbar(image, label="Sum before the sigmoid")
-        for square, rank in enumerate(ranks):
+        for square, rank in enumerate(self.ranks(shown)):
             ink = "black" if sums[square] > (sums.min() + sums.max()) / 2 else "white"
             axes.text(
                 square % 4, square // 4, str(rank), color=ink, size=16, ha="center", va="center"

@@ -14,10 +14,11 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
-from stable_baselines3 import DQN
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
+
+from menace_agents.rollouts import DQN
 
 VETO = -1e8  # Not -inf: DQN multiplies a finished game's value by 0.
 Singles = NDArray[np.float32]

@@ -18,6 +18,8 @@ from menace_gym.arrays import Bools, Floats, Ints
 from menace_gym.jit import rule
 
 MOST_BEADS = 1_000_000
+MICHIES = WIN, DRAW, LOSS = 3.0, 1.0, -1.0
+"""The beads that Michie added after each ending."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,9 @@ class Settings:
         tune=[(1,), (2, 1), (4, 3, 2, 1), (8, 4, 2, 1), (16, 8, 4, 2), (64, 16, 4, 1)],
         min_length=1,
     )
-    win: float = option(3.0, "Beads added after a win.", (1, 20), ge=0, le=MOST_BEADS)
-    draw: float = option(1.0, "Beads added after a draw.", (-10, 3), ge=-MOST_BEADS, le=MOST_BEADS)
-    loss: float = option(-1.0, "Beads added after a loss.", (-20, -1), ge=-MOST_BEADS, le=0)
+    win: float = option(WIN, "Beads added after a win.", (1, 20), ge=0, le=MOST_BEADS)
+    draw: float = option(DRAW, "Beads added after a draw.", (-10, 3), ge=-MOST_BEADS, le=MOST_BEADS)
+    loss: float = option(LOSS, "Beads added after a loss.", (-20, -1), ge=-MOST_BEADS, le=0)
     empty: Literal["refill", "resign"] = option(
         "refill", "An empty box gets its starting beads again (refill), or gives up (resign)."
     )

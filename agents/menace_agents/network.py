@@ -1,18 +1,17 @@
 """Running one of Stable-Baselines3's algorithms for a number of games, and asking it."""
 
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
 import gymnasium
 import numpy as np
-import stable_baselines3 as sb3
 import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import DummyVecEnv
 
+from menace_agents import rollouts
 from menace_agents.base import Arrays
 from menace_agents.masking import VETO, MaskedActorCritic, MaskedDQN, MaskedDQNPolicy, SetMaskAside
 from menace_gym import Game, make_env
@@ -44,30 +43,6 @@ class Inputs(gymnasium.Wrapper[Any, Any, Any, Any]):
         return self.encode(position, info["action_mask"]), reward, terminated, truncated, {}
 
 
-class SideBySide(DummyVecEnv):
-    """SB3's own, less the deep copies, which cost more than our games do."""
-
-    def step_wait(self) -> Any:
-        steps = []
-        for env, action in zip(self.envs, self.actions, strict=True):
-            observation, reward, over, _, info = env.step(action)
-            if over:
-                info["terminal_observation"], observation = observation, env.reset()[0]
-            steps.append((observation, reward, over, info))
-        shown, rewards, ends, infos = zip(*steps, strict=True)
-        return np.array(shown), np.array(rewards, np.float32), np.array(ends), list(infos)
-
-
-class StopAfter(BaseCallback):
-    def __init__(self, games: int) -> None:
-        super().__init__()
-        self.left = games
-
-    def _on_step(self) -> bool:
-        self.left -= int(self.locals["dones"].sum())
-        return self.left > 0
-
-
 class Network:
     """One SB3 model, and the translation between it and positions."""
 
@@ -76,10 +51,10 @@ class Network:
     ) -> None:
         self.game, self.masked, self.n_envs = game, mask, n_envs
         self._inputs = Inputs(make_env(game), game, mask)
-        kind, policy = getattr(sb3, algorithm), "MlpPolicy"
-        self._by_value = kind is sb3.DQN
+        kind, policy = getattr(rollouts, algorithm), "MlpPolicy"
+        self._by_value = kind is rollouts.DQN
         design: dict[str, Any] = {"net_arch": list(net_arch)}
-        if kind is not sb3.A2C:  # The same Adam as SB3's default, in one call for all weights.
+        if kind is not rollouts.A2C:  # The same Adam as SB3's default, in one call for all weights.
             design["optimizer_kwargs"] = {"fused": True, "eps": 1e-8 if self._by_value else 1e-5}
         if mask:
             masked: Any = (
@@ -88,7 +63,7 @@ class Network:
             kind, policy = masked
             design["features_extractor_class"] = SetMaskAside
             design["features_extractor_kwargs"] = {"n_actions": game.n_actions}
-        envs = self._side_by_side(make_env(game))
+        envs = self._side_by_side(make_env(game), games=0)
         self.model = kind(policy, envs, policy_kwargs=design, device="cpu", **options)
         if not options.get("verbose"):  # SB3's own logger would leave a folder for each run.
             self.model.set_logger(Logger(None, []))
@@ -97,12 +72,13 @@ class Network:
     def learn(self, env: Env, games: int, seed: int) -> None:
         if not games:
             return
-        self.model.set_env(self._side_by_side(env))
+        self.model.set_env(self._side_by_side(env, games))
         self.model.policy.dice = np.random.default_rng(seed)
         self.model.action_space.seed(seed)
+        steps = (games + self.n_envs) * self.game.longest
         try:
-            steps = (games + self.n_envs) * self.game.longest
-            self.model.learn(steps, StopAfter(games), log_interval=None, reset_num_timesteps=False)
+            with suppress(rollouts.AllPlayed):
+                self.model.learn(steps, log_interval=None, reset_num_timesteps=False)
         finally:
             self._epsilon[...] = self._exploration()
 
@@ -125,10 +101,9 @@ class Network:
         learning = self._by_value and self.model.num_timesteps > 1
         return float(self.model.exploration_rate if learning else self._epsilon.clip(0, 1))
 
-    def _side_by_side(self, env: Env) -> DummyVecEnv:
+    def _side_by_side(self, env: Env, games: int) -> rollouts.SideBySide:
         """The env, and copies of it with dice of their own."""
         envs = [env, *(deepcopy(env) for _ in range(self.n_envs - 1))]
         for copy in envs[1:]:
             copy.unwrapped.np_random = env.unwrapped.np_random.spawn(1)[0]
-        wrapped = [Inputs(each, self.game, self.masked) for each in envs]
-        return SideBySide([lambda each=each: each for each in wrapped])  # type: ignore[misc]
+        return rollouts.SideBySide([Inputs(each, self.game, self.masked) for each in envs], games)

@@ -37,7 +37,7 @@ class NTuple(BuiltIn[Settings], StepAgent):
     settings_class = Settings
     told = (
         "The legal moves, and what each does to the board. Which squares form lines, but not "
-        "what wins."
+        "what wins. The symmetries."
     )
 
     def begin(self) -> None:

@@ -5,9 +5,12 @@ import inspect
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import MISSING, asdict, dataclass, field, fields
+from copy import deepcopy
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from menace_agents import catalogue
 from menace_agents.base import BuiltIn
@@ -53,7 +56,21 @@ class Recipe:
         """What the agent knows before its first game."""
         told = str(getattr(self.kind, "told", "Not stated by its author."))
         extra = {"canonical": " The symmetries.", "augmented": " It trains on turned boards."}
-        return told + extra.get(self.view, "")
+        return told.removesuffix(extra.get(self.view, "")) + extra.get(self.view, "")
+
+    def afresh(self) -> "Recipe":
+        """The same agent, with nothing that an earlier run left in its file or on its class."""
+        if self.built_in:
+            return self
+        if self.source is not None:
+            return replace(self, given_class=catalogue.find(self.name, self.source, again=True))
+        stores = {
+            key: deepcopy(value)
+            for key, value in inspect.getmembers_static(self.kind)
+            if isinstance(value, dict | list | set | np.ndarray) and not key.startswith("__")
+        }
+        own = type(self.kind.__name__, (self.kind,), stores) if stores else self.kind
+        return replace(self, given_class=own)
 
     def filled_in(self, game: Game) -> dict[str, Any]:
         """The options, with defaults for those that were left out, and without any files."""
@@ -70,7 +87,10 @@ class Recipe:
         if self.source is not None:
             parts.append(self.source)
         elif not self.built_in:
-            for code in (sys.modules.get(self.kind.__module__), self.kind.learn, self.kind.policy):
+            members = inspect.getmembers_static(self.kind)
+            parts += [repr(m).encode() for m in members if isinstance(m[1], int | float)]
+            theirs = [v for _, v in members if getattr(v, "__module__", "") == self.kind.__module__]
+            for code in (sys.modules.get(self.kind.__module__), *theirs):
                 with suppress(OSError, TypeError):  # In a notebook, only functions have a source.
                     parts.append(inspect.getsource(code).encode())  # type: ignore[arg-type]
         return hashlib.sha256(b"".join(parts)).hexdigest() if parts else None

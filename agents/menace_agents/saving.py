@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 from os import PathLike
@@ -16,7 +17,7 @@ from menace_agents.recipe import Recipe, prepare
 from menace_agents.snapshot import Snapshot
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError, one_of
-from menace_gym.files import read_bytes, replacing
+from menace_gym.files import check_writable, read_bytes, replacing
 from menace_gym.players import SEATS
 
 FORMAT, VERSION = "menace-gym agent", 1
@@ -35,6 +36,17 @@ def check_saveable(recipe: Recipe, game: Game) -> None:
             f"{recipe.name} cannot be saved: a saved agent holds no code, so a plug-in is saved "
             f"as a table of its policy, and {game.title} has too many positions for one."
         )
+
+
+def check_destination(path: Path) -> None:
+    """Refuse a place that cannot be written, or a file that holds anything but a saved agent."""
+    check_writable(path)
+    path = path.expanduser()
+    if path.is_file() and path.stat().st_size:
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            if HEADER in archive.namelist():
+                return
+        raise InputError(f"{path} exists, and is not a saved agent. Choose another name.")
 
 
 def save(agent: Learner, path: str | PathLike[str]) -> None:

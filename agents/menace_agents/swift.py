@@ -44,7 +44,8 @@ class Swift(BuiltIn[Settings], StepAgent):
     settings_class = Settings
     told = (
         "The legal moves. How a mark is placed. That holding some three squares ends a game, but "
-        "not which, nor what it pays. That an opponent may tend to take or block such squares."
+        "not which, nor what it pays. That an opponent may tend to take or block such squares. "
+        "The symmetries."
     )
 
     @classmethod

@@ -59,7 +59,10 @@ def check_agent(spec: str, game: Game) -> Iterator[Finding]:
         first, second = curve(0, GAMES).curve[-1], curve(*checkpoints).curve[-1]
         return None if np.array_equal(first, second, equal_nan=True) else advice
 
-    unseeded = "Two runs with one seed differ. Make every random generator from `seed`."
+    unseeded = (
+        "Two runs with one seed differ. Make every random generator from `seed`, and keep what "
+        "is learnt on `self`."
+    )
     impure = "Asking `policy` changes what it goes on to learn. `policy` must only look."
     checks: list[tuple[str, Callable[[], str | None], bool]] = [
         ("It can be built", builds, True),

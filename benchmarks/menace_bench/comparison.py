@@ -12,7 +12,7 @@ from menace_bench import cluster, folder
 from menace_bench.journal import Key
 from menace_bench.lanes import Lanes
 from menace_bench.plan import Plan, make_plan
-from menace_bench.record import FailureRecord, record_of
+from menace_bench.record import FailureRecord, read_record, record_of
 from menace_bench.report import write_report
 from menace_bench.results import Results, gather
 from menace_bench.runs import Failure, Run, Task
@@ -67,6 +67,7 @@ def carry_out(plan: Plan, watcher: Watcher, keep: bool = False) -> Results:
             stack.enter_context(folder.locked(out))
             runs = folder.journal_of(out).read()
             folder.check_same_study(out, record, runs)
+            record = record.after(read_record(out / folder.RECORD)) if runs else record
             record.write(out / folder.RECORD)
         tasks = plan.tasks(runs)
         watcher.begin(tasks, len(runs), out)

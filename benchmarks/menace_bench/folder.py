@@ -14,7 +14,7 @@ from menace_bench.journal import Journal, Key
 from menace_bench.record import SHAPING, Record, read_record
 from menace_bench.results import Results
 from menace_gym import InputError
-from menace_gym.files import check_writable, replacing
+from menace_gym.files import check_writable, remove_drafts, replacing
 
 RECORD, JOURNAL, REPORT = "run.json", "journal.sqlite", "report.html"
 OURS = (JOURNAL, REPORT, "curves.csv", "runs.csv", "summary.csv", "pairs.csv", "figures")
@@ -47,8 +47,8 @@ def locked(folder: Path) -> Iterator[None]:
     except Timeout:
         raise InputError(f"{folder} is in use by another menace-gym command.") from None
     try:
-        for draft in [*folder.glob(".*.draft.*"), *folder.glob("figures/.*.draft.*")]:
-            draft.unlink()  # Left by a command that was killed.
+        remove_drafts(folder)
+        remove_drafts(folder / "figures")
         yield
     finally:
         lock.release()

@@ -91,6 +91,7 @@ def make_plan(file: Path | None = None, **given: Any) -> Plan:
         raise InputError(f"target={study.target}: a score is never above 1.")
     rivals = [find_rival(text, game, folder("opponents")) for text in study.opponents]
     agents, notes = (study.agents, []) if study.agents else _line_up(game)
+    notes += filter(None, (rival.note(game, study.seat) for rival in rivals))
     points = spaced(study.games, study.checkpoints)
     entrants = []
     for entry in entries_of(agents):

@@ -4,7 +4,7 @@ import json
 import platform
 import shlex
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,7 @@ class OpponentRecord:
     checksum: str | None
     target: float
     best_score: float | None
+    note: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,14 @@ class Record:
     packages: dict[str, str]
     finished: bool = False
     failures: list[FailureRecord] = field(default_factory=list)
+
+    def after(self, earlier: "Record") -> "Record":
+        """The record of a run that keeps an earlier one's results, and so its versions too."""
+        packages = dict(self.packages)
+        for package, versions in earlier.packages.items():
+            both = [*versions.split(" and "), *filter(None, [packages.get(package)])]
+            packages[package] = " and ".join(dict.fromkeys(both))
+        return replace(self, packages=packages)
 
     def write(self, path: Path) -> None:
         content = {"format": FORMAT, "version": VERSION, **asdict(self)}
@@ -101,6 +110,7 @@ def record_of(plan: Plan) -> Record:
             get_exam(rival.player(game), study.seat, "canonical").best_score
             if game.small
             else None,
+            rival.note(game, study.seat),
         )
         for rival in plan.rivals
     ]
@@ -136,7 +146,7 @@ def _how_to_repeat(plan: Plan) -> tuple[str, str | None]:
     study, entries = plan.study, [entrant.entry for entrant in plan.entrants]
     keys = [key for key in (*SHAPING, "seeds") if key != "sample" or not plan.game.small]
     settings = {key: getattr(study, key) for key in keys if getattr(study, key) is not None}
-    if all(entry.label == entry.spec and not (entry.games or entry.seeds) for entry in entries):
+    if all(e.label == e.spec and not (e.games or e.seeds or e.options) for e in entries):
         flags = [("agent", entry.label) for entry in entries]
         flags += [*(("opponent", rival.label) for rival in plan.rivals), *settings.items()]
         words = [word for key, value in flags for word in (f"--{key}", spell(value))]
@@ -150,9 +160,12 @@ def _how_to_repeat(plan: Plan) -> tuple[str, str | None]:
 
     text = lines(settings | {"opponents": study.opponents})
     for entrant, entry in zip(plan.entrants, entries, strict=True):
-        table = {"spec": entry.spec, "label": entry.label, "seeds": len(entrant.seeds)}
+        # TOML has no word for None, but a spec has.
+        unset = "".join(f",{key}=none" for key, value in entry.options.items() if value is None)
+        spec = entry.spec + unset if isinstance(entry.spec, str) else entry.spec
+        table = {"spec": spec, "label": entry.label, "seeds": len(entrant.seeds)}
         table |= {"games": entry.games} if entry.games else {}
-        table |= {f"options.{key}": value for key, value in entry.options.items()}
+        table |= {f"options.{k}": v for k, v in entry.options.items() if v is not None}
         text += ["", "[[agents]]", *lines(table)]
     return "menace-gym compare study.toml", "\n".join(text) + "\n"
 

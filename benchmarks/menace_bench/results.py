@@ -73,9 +73,19 @@ class Results:
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """The chance that a run of `agent` reaches the target before a run of `rival`."""
+        """The chance that a run of `agent` reaches the target before a run of `rival`.
+
+        Both are followed only as far as the shorter was run.
+        """
+        lengths = {agent.label: agent.games for agent in self.record.agents}
+
+        def race(*keys: tuple[str, str]) -> Estimate:
+            end = min(lengths[agent] for agent, _ in keys)
+            times = (self.times[key] for key in keys)
+            return chance_faster(*(np.where(each <= end, each, np.inf) for each in times))
+
         rows = [
-            (ours[0], theirs[0], ours[1], *chance_faster(self.times[ours], self.times[theirs]))
+            (ours[0], theirs[0], ours[1], *race(ours, theirs))
             for ours, theirs in permutations(self.times, 2)
             if ours[1] == theirs[1]
         ]

@@ -9,7 +9,7 @@ from menace_agents.saving import unpack
 from menace_gym import Game, InputError
 from menace_gym.errors import unknown
 from menace_gym.files import read_bytes
-from menace_gym.players import OPPONENTS, Player, PolicyPlayer, get_player
+from menace_gym.players import OPPONENTS, OTHER_SEAT, Player, PolicyPlayer, get_player
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,17 @@ class Rival:
     """A saved agent's file, which travels to the workers with each task."""
 
     def player(self, game: Game) -> Player:
-        return get_player(game, self.label) if self.content is None else _saved(self, game)
+        return get_player(game, self.label) if self.content is None else _saved(self, game)[0]
+
+    def note(self, game: Game, seat: str) -> str | None:
+        """A warning, if facing a player in `seat` puts a saved agent where it did not train."""
+        trained = "random" if self.content is None else _saved(self, game)[1]
+        if trained in ("random", OTHER_SEAT[seat]):
+            return None
+        return (
+            f"{self.label} trained in the {trained} seat, and may play like a beginner in the "
+            f"other. To meet it at its best, use --seat {OTHER_SEAT[trained]}."
+        )
 
     def checksum(self) -> str | None:
         return None if self.content is None else hashlib.sha256(self.content).hexdigest()
@@ -37,8 +47,9 @@ def find_rival(text: str, game: Game, folder: Path = Path()) -> Rival:
 
 
 @lru_cache(maxsize=8)
-def _saved(rival: Rival, game: Game) -> Player:
+def _saved(rival: Rival, game: Game) -> tuple[Player, str]:
+    """The player, and the seat in which it trained."""
     learner = unpack(rival.content or b"", rival.label)
     if learner.game is not game:
         raise InputError(f"{rival.label} plays {learner.game.title}, not {game.title}.")
-    return PolicyPlayer(game, learner.policy, fixed=True)
+    return PolicyPlayer(game, learner.policy, fixed=True), learner.seat

@@ -76,7 +76,7 @@ def run(task: Task, seed: int) -> Run:
 
     task.recipe.kind  # noqa: B018 (imports a plug-in, and so torch if that needs seeding)
     with seeded(seed):
-        learner = Learner(task.recipe, task.game, seed)
+        learner = Learner(task.recipe.afresh(), task.game, seed)
         read = Reader(learner, opponent, task.seat, task.sample)
         stops = task.checkpoints
         unplayed = practise(learner, opponent, task.seat, stops[-1], stops, take_reading)

@@ -8,6 +8,8 @@ import numpy as np
 from menace_gym.arrays import Floats
 
 RESAMPLES = 4000
+ENOUGH_SEEDS = 5
+"""With fewer, the interval of a median is their range, and covers far less than 95%."""
 NEVER = 1e30
 """Stands in for infinity, which an interpolated percentile would turn into NaN."""
 
@@ -16,7 +18,7 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
-    """A 95% percentile-bootstrap interval over seeds. NaN with a single seed."""
+    """A 95% interval over seeds. A bootstrap gives NaN for a single seed."""
 
 
 def median(times: Floats) -> Estimate:
@@ -38,6 +40,19 @@ def median(times: Floats) -> Estimate:
             rng=0,
         ).confidence_interval
     return Estimate(*(inf if value > NEVER**0.5 else float(value) for value in found))
+
+
+def mean(scores: Floats) -> Estimate:
+    """With Student's interval, which for a single seed is the score itself.
+
+    >>> [round(number, 2) for number in mean(np.array([1.0, 2.0, 3.0]))]
+    [2.0, -0.48, 4.48]
+    """
+    from scipy.stats import t
+
+    centre, n = float(scores.mean()), len(scores)
+    half = float(t.ppf(0.975, n - 1) * scores.std(ddof=1) / n**0.5) if n > 1 else 0.0
+    return Estimate(centre, centre - half, centre + half)
 
 
 def chance_faster(ours: Floats, theirs: Floats) -> Estimate:

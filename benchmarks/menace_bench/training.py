@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from menace_agents import Learner, catalogue
+from menace_agents import Learner
+from menace_agents.finding import find_player, is_saved
 from menace_agents.global_dice import seeded
 from menace_agents.recipe import prepare
 from menace_agents.seat import need_steps
@@ -19,9 +19,9 @@ from menace_bench.rivals import find_rival
 from menace_bench.study import MAX_GAMES, MAX_SEED
 from menace_bench.tally import Counts
 from menace_gym import Game, InputError, get_game
-from menace_gym.errors import one_of, unknown
+from menace_gym.errors import one_of
 from menace_gym.pictures import png
-from menace_gym.players import OPPONENTS, SEATS, Player, PolicyPlayer
+from menace_gym.players import SEATS, Player, PolicyPlayer
 
 MAX_BLOCKS = 10_000
 RIVAL_SEED = 10**9
@@ -61,13 +61,23 @@ class Training:
         recipe = prepare(agent, self.game)
         with seeded(s.seed):
             self.learner = Learner(recipe, self.game, s.seed)
-            self.opponent, self.rival = _opponent(s.opponent, self.game, s.seed)
+            self.opponent, self.rival, self.note = self._opponent()
         for learner in (self.learner, self.rival) if self.rival else ():
             need_steps(learner)
         self.blocks: list[Block] = []
         self.proved_at: int | None = None
         """The game after which `until` first held."""
         self.unplayed = 0
+
+    def _opponent(self) -> tuple[Player, Learner | None, str | None]:
+        """The opponent, the learner behind it if it learns too, and any warning about it."""
+        s = self.settings
+        if not is_saved(s.opponent):
+            found = find_player(s.opponent, s.game, s.seed + RIVAL_SEED, "opponent")
+            if isinstance(found, Learner):
+                return PolicyPlayer(self.game, found.policy), found, None
+        fixed = find_rival(s.opponent, self.game)
+        return fixed.player(self.game), None, fixed.note(self.game, s.seat)
 
     def run(self, watch: Callable[[Block], None] = lambda _: None) -> "Training":
         s, agent, before, last_read = self.settings, self.learner.agent, (0, 0, 0), -1
@@ -122,15 +132,3 @@ def _proof(until: str, game: Game) -> tuple[str, float]:
     if not game.small:
         raise InputError(f"until needs an exact proof, and {game.title} is too large for one.")
     return ("greedy_regret", float(regret[1]) + 1e-12) if regret else ("worst_loss", 0.0)
-
-
-def _opponent(text: str, game: Game, seed: int) -> tuple[Player, Learner | None]:
-    """The opponent, and the learner behind it if it learns too."""
-    name = text.partition(",")[0].strip()
-    if text in OPPONENTS or (name not in catalogue.BUILT_IN and Path(text).expanduser().is_file()):
-        return find_rival(text, game).player(game), None
-    if ":" not in name and name not in catalogue.names():
-        error = unknown("opponent", text, [*OPPONENTS, *catalogue.names()])
-        raise InputError(f"{error} Or give a saved agent's file.")
-    rival = Learner(prepare(text, game), game, seed + RIVAL_SEED)
-    return PolicyPlayer(game, rival.policy), rival

@@ -5,6 +5,7 @@ from typing import Any
 
 from menace_bench.readings import score_interval
 from menace_bench.results import Results
+from menace_bench.statistics import ENOUGH_SEEDS, mean
 
 
 def count(number: float) -> str:
@@ -43,14 +44,19 @@ def interval(results: Results, row: Any) -> str:
         return "one seed"
     if not isfinite(low):
         return f"over {count(row.games)}"
-    return f"{count(low)} to {count(high) if isfinite(high) else f'over {count(row.games)}'}"
+    span = f"{count(low)} to {count(high) if isfinite(high) else f'over {count(row.games)}'}"
+    return span if row.seeds >= ENOUGH_SEEDS else f"{span} (only a range)"
 
 
 def sampled_score(results: Results, row: Any) -> str:
-    """The final score over all the seeds' last readings, with its sampling interval."""
+    """The mean final score. Its interval covers both the spread of seeds and the sampling."""
+    curves = results.groups[row.agent, row.opponent]
+    last = curves[curves["games"] == row.games]
+    over_seeds = mean((last["greedy_win"] - last["greedy_loss"]).to_numpy())
     sampled = row.seeds * results.record.settings["sample"]
     shares = row.final_win, row.final_draw, row.final_loss
     low, high = score_interval(*(round(part * sampled) for part in shares))
+    low, high = max(min(low, over_seeds.low), -1), min(max(high, over_seeds.high), 1)
     return f"{row.final_win - row.final_loss:+.2f} ({low:+.2f} to {high:+.2f})"
 
 
@@ -96,8 +102,11 @@ def answer(results: Results, opponent: str) -> str:
     ]
     if not ranking[1:]:
         return f"{against}, {first.agent} needed {needed}."
-    if min(row.seeds for row in ranking) < 2:
-        lead = f"one seed is too few to name a winner. {first.agent} needed {needed}"
+    if any((f.agent, f.opponent) == (first.agent, opponent) for f in results.record.failures):
+        lead = f"no winner is named: {first.agent} needed {needed}, but some of its runs failed"
+    elif (fewest := min(row.seeds for row in ranking)) < ENOUGH_SEEDS:
+        seeds = "one seed is" if fewest == 1 else f"{fewest} seeds are"
+        lead = f"{seeds} too few to name a winner. {first.agent} needed {needed}"
     elif close:
         lead = (
             f"there is no clear winner: the intervals of {listing([first.agent, *close])} "
@@ -111,7 +120,9 @@ def answer(results: Results, opponent: str) -> str:
     text = f"{against}, {lead}." + (f" Then came {listing(arrived)}." if arrived else "")
     for limit in sorted({row.games for row in ranking}):
         if late := [r.agent for r in ranking if isnan(r.games_to_target) and r.games == limit]:
-            text += f" For {listing(late)} it was not within {games(limit)}."
+            text += f" For {listing(late)} it was not within {games(limit)}"
+            unsure = any(row.games_to_target > limit for row in ranking)
+            text += "; a longer run might place higher." if unsure else "."
     return text
 
 
@@ -122,6 +133,7 @@ def warnings(results: Results) -> list[str]:
         f"({len(failure.seeds)} of its runs, from seed {failure.seeds[0]}): {failure.cause}"
         for failure in results.record.failures
     ]
+    found += [rival.note for rival in results.record.opponents if rival.note]
     short = results.runs[results.runs["unplayed"] > 0].groupby("agent")["unplayed"].max()
     return found + [
         f"{agent} returned from learn with up to {games(unplayed)} unplayed. Those were played "

@@ -7,21 +7,21 @@ from reportlab.lib.units import mm
 from reportlab.platypus import SimpleDocTemplate
 
 from menace_agents import Learner
+from menace_agents.finding import find_player
 from menace_app.kit import pages
 from menace_app.kit.contents import Kit
-from menace_app.playing import find_machine
-from menace_app.sitting import SEAT_NAMES
 from menace_app.terminal import say
 from menace_gym import InputError
 from menace_gym.errors import one_of
 from menace_gym.files import check_writable, replacing
+from menace_gym.players import SEAT_NAMES
 
 PAPERS = {"a4": A4, "letter": LETTER}
 MARGIN = 14 * mm
 
 
 def print_kit(agent: str, seat: str | None, paper: str, out: Path) -> None:
-    learner = find_machine(agent, None)
+    learner = find_player(agent, None)
     if not isinstance(learner, Learner):
         raise InputError(f"Only a tic-tac-toe menace has matchboxes, and {agent} is none.")
     if out.is_dir():

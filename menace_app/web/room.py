@@ -6,16 +6,16 @@ import numpy as np
 
 from menace_agents import Learner
 from menace_agents.matchboxes import has_boxes
-from menace_app.sitting import SEAT_NAMES, Sitting
+from menace_agents.menace import MICHIES
+from menace_app.sitting import Sitting
 from menace_bench.practice import practise
 from menace_bench.readings import EXACT, Reader
 from menace_bench.tally import Counts
 from menace_gym import Game, InputError
-from menace_gym.players import OPPONENTS, get_player
+from menace_gym.players import OPPONENTS, SEAT_NAMES, get_player
 
 MOST_AT_ONCE, MOST_IN_ALL = 1000, 100_000
 MOST_POINTS, READINGS = 400, 5
-MICHIES = (3, 1, -1)
 
 
 class Room:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from menace_agents.matchboxes import COLOURS, Box, boxes, has_boxes
-from menace_app.judging import VERDICTS
-from menace_app.sitting import SEAT_NAMES, Thought
+from menace_app.sitting import Thought
 from menace_app.web.room import Room
 from menace_app.web.visitor import Visitor
 from menace_gym import InputError, evaluate, how_to_beat
+from menace_gym.evaluation import VERDICTS
 from menace_gym.match import Match
+from menace_gym.players import SEAT_NAMES
 from menace_gym.registry import GAMES
 
 Data = dict[str, Any]
@@ -44,8 +45,7 @@ def describe(visitor: Visitor) -> Data:
         }
     if learner and hasattr(learner.agent, "priority_board"):
         position = latest[0].position if latest else room.sitting.match.position
-        sums = learner.agent.priority_board(position)
-        state["priority"] = ((sums[:, None] < sums).sum(axis=1) + 1).tolist()
+        state["priority"] = learner.agent.ranks(position).tolist()
     return state
 
 

@@ -10,11 +10,10 @@ from menace_agents import Learner, make
 from menace_agents.matchboxes import has_boxes
 from menace_agents.recipe import prepare
 from menace_agents.saving import unpack
-from menace_app.sitting import SEAT_NAMES
 from menace_app.web.room import Room
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import one_of
-from menace_gym.players import OPPONENTS
+from menace_gym.players import OPPONENTS, SEAT_NAMES
 
 MOST_ROOMS, MOST_UNPACKED = 8, 8_000_000
 TABLES = ("menace", "q", "pegasus")

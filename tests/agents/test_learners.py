@@ -151,10 +151,8 @@ def test_a_deep_agent_learns_and_never_plays_an_illegal_move(name):
 def test_the_stock_algorithm_is_unmasked_and_options_reach_sb3():
     agent = make("ppo,mask=false,max_grad_norm=0.25,net_arch=8")
     assert agent.policy(GAME.tree.positions, GAME.tree.masks)[~GAME.tree.masks].all()
-    assert (type(agent.model).__module__, agent.model.max_grad_norm) == (
-        "stable_baselines3.ppo.ppo",
-        0.25,
-    )
+    assert type(agent.model).train.__module__ == "stable_baselines3.ppo.ppo"
+    assert agent.model.max_grad_norm == 0.25
 
 
 @pytest.mark.parametrize("name", ["ppo", "a2c"])
@@ -191,3 +189,39 @@ def test_rollouts_in_numpy_agree_with_torch(name):
 def test_a_bad_spec_names_its_fault(spec, game, message):
     with pytest.raises(InputError, match=message):
         make(spec, game)
+
+
+@pytest.mark.parametrize(
+    "spec", ["ppo,n_steps=64", "a2c", "dqn,learning_starts=0", "a2c,mask=false"]
+)
+def test_games_learnt_one_at_a_time_add_up_to_updates(spec):
+    agent, env = make(spec), make_env()
+    for _ in range(30):
+        agent.learn(env, 1)
+    model = agent.model
+    if spec.startswith("dqn"):
+        assert model.replay_buffer.dones.sum() == 30
+        assert model._n_updates == model.num_timesteps // 8
+    else:
+        assert model._n_updates == model.num_timesteps // model.n_steps * getattr(
+            model, "n_epochs", 1
+        )
+    assert model._n_updates > 0
+
+
+@pytest.mark.parametrize("spec", ["menace", "q", "ntuple", "genetic", "backprop", "swift"])
+def test_learning_goes_on_after_being_interrupted_in_the_middle_of_a_game(spec):
+    class Interrupted(gymnasium.Wrapper):
+        def step(self, action):
+            step = super().step(action)
+            if np.count_nonzero(step[0]) > 2:
+                raise KeyboardInterrupt
+            return step
+
+    agent = make(spec)
+    for _ in range(8):
+        with pytest.raises(KeyboardInterrupt):
+            agent.learn(Interrupted(make_env()), 1)
+    counted = gymnasium.wrappers.RecordEpisodeStatistics(make_env())
+    agent.learn(counted, 5)
+    assert counted.episode_count == 5

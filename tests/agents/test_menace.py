@@ -93,15 +93,15 @@ def test_means_over_seeds_match_the_reference_run():
 
 
 @pytest.mark.parametrize(
-    ("opponent", "share"), [("random", 0), ("careful", 0.33), ("perfect", 0.57)]
+    ("opponent", "share"), [("random", 0), ("careful", 0.33), ("perfect", 0.615)]
 )
-def test_a_resigning_machine_dies_as_often_as_in_the_reference_run(opponent, share):
+def test_a_resigning_machine_dies_as_often_as_in_separate_implementations(opponent, share):
     lost = []
-    for seed in range(250):
+    for seed in range(600):
         agent = make("menace,empty=resign", seed=seed)
         practise(agent, get_player(GAME, opponent), "first", 1000, [1000], lambda _: None)
         lost.append(not agent.policy(GAME.start[None], GAME.legal(GAME.start[None])).any())
-    assert np.mean(lost) == pytest.approx(share, abs=0.09)
+    assert np.mean(lost) == pytest.approx(share, abs=0.08)  # Four standard errors.
 
 
 @pytest.mark.parametrize(

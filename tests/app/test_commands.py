@@ -1,10 +1,14 @@
 import json
 import re
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 from menace_agents import load, names
+from menace_app.cli import app
+from menace_bench import reproductions, study, training
 from menace_gym import errors
 
 EXAMPLE = (Path(__file__).parents[2] / "examples/monte_carlo.py").read_text()
@@ -183,3 +187,48 @@ def test_a_game_left_in_the_middle_teaches_nothing(run):
 def test_nobody_beats_perfect(run, flags):
     out = run(f"play {flags} --games 1 --seed 0", ANY_MOVE).out
     assert re.search("The machine wins|A draw", out)
+
+
+@pytest.mark.parametrize("command", ["train --games 1", "play"])
+def test_saving_never_replaces_another_kind_of_file(run, command):
+    Path("mine.py").write_text(EXAMPLE)
+    status, _, err = run(f"{command} --save mine.py")
+    assert (status, Path("mine.py").read_text()) == (2, EXAMPLE)
+    assert "not a saved agent" in err
+
+
+def test_play_replaces_only_the_machine_that_it_loaded(run):
+    run("train --games 10 --save class.agent")
+    status, _, err = run("play --save class.agent", "q\n")
+    assert status == 2
+    assert "play class.agent --save class.agent" in err
+    assert run("play class.agent --games 1 --save class.agent", ANY_MOVE).status == 0
+    assert load("class.agent").games == 11
+
+
+@pytest.mark.parametrize(
+    "command", ["train --games 1", "evaluate random", "compare --agent q --games 1 --seeds 1"]
+)
+def test_a_saved_opponent_in_a_seat_new_to_it_draws_a_warning(run, command):
+    run("train --games 10 --save m.agent")
+    _, out, err = run(f"{command} --opponent m.agent")
+    assert "m.agent trained in the first seat" in out + err
+
+
+@pytest.mark.parametrize(
+    ("command", "settings"),
+    [
+        ("compare", study.Study),
+        ("train", training.Settings),
+        ("reproduce", reproductions.Settings),
+    ],
+)
+def test_the_defaults_in_the_help_are_those_of_the_settings(command, settings):
+    quoted = {
+        flag.name: float(number[1])
+        for flag in get_command(app).commands[command].params
+        if (number := re.search(r"\(([\d.]+)\)", getattr(flag, "help", None) or ""))
+    }
+    defaults = {f.name: f.default for f in fields(settings) if f.default is not None}
+    assert quoted.keys() & defaults.keys()
+    assert all(quoted[key] == defaults[key] for key in quoted.keys() & defaults.keys())

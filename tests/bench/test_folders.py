@@ -117,3 +117,28 @@ def test_a_damaged_folder_is_named_as_such(tmp_path, undrawn, name):
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-400])
     with pytest.raises(InputError, match="damaged"):
         load(tmp_path)
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_only_our_own_drafts_are_cleared_away(tmp_path):
+    for name in (".123.draft.curves.csv", ".notes.draft.txt"):
+        (tmp_path / name).write_text("half")
+    compare(**SMALL, out=tmp_path)
+    assert [path.name for path in tmp_path.glob(".*draft*")] == [".notes.draft.txt"]
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_a_folder_that_spans_an_upgrade_names_both_versions(tmp_path):
+    now = compare(**SMALL, out=tmp_path).record.packages["numpy"]
+    record = tmp_path / "run.json"
+    record.write_text(record.read_text().replace(f'"numpy": "{now}"', '"numpy": "1.0"'))
+    for seeds in (3, 4):
+        packages = compare(**SMALL | {"seeds": seeds}, out=tmp_path).record.packages
+        assert packages["numpy"] == f"1.0 and {now}"
+
+
+def test_the_study_file_that_repeats_a_run_keeps_its_options(tmp_path):
+    agents = [{"spec": "q", "label": "q", "options": {"step": 0.01}}]
+    record = compare(**SMALL | {"agents": agents}).record
+    (tmp_path / "study.toml").write_text(record.study_file)
+    assert compare(tmp_path / "study.toml", jobs=1).record.agents == record.agents

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from menace_agents import StepAgent
 from menace_bench import compare, train, wording
 from menace_bench.plan import spaced
+from menace_bench.record import FailureRecord
 from menace_bench.statistics import chance_faster, median
 from menace_gym import InputError, evaluate
 from menace_gym.policies import uniform
@@ -185,3 +186,46 @@ def test_two_learners_both_learn():
     )
     with pytest.raises(InputError, match="own training loop"):
         train("menace", opponent="ppo")
+
+
+HOARDER = """
+import numpy as np
+
+class Hoarder:
+    lessons = []
+
+    def __init__(self, observation_space, action_space, seed):
+        pass
+
+    def learn(self, env, games):
+        self.lessons.append(games)
+
+    def policy(self, observations, masks):
+        return np.eye(9)[masks.argmax(axis=1)] * (not self.lessons)
+"""
+
+
+@pytest.mark.parametrize("source", ["file", "module"])
+def test_what_one_run_leaves_on_the_class_does_not_reach_the_next(source, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "hoarder.py").write_text(HOARDER)
+    spec = f"{tmp_path / 'hoarder.py' if source == 'file' else 'hoarder'}:Hoarder"
+    curves = compare(agents=[spec], opponents=["random"], games=1, seeds=3, jobs=1).curves
+    assert (curves["loss"] == 1).tolist() == [False, True] * 3
+
+
+def test_a_run_that_was_stopped_sooner_does_not_lose_to_later_arrivals():
+    agents = ["q", {"spec": "q", "label": "short", "games": 20}]
+    results = compare(agents=agents, opponents=["random"], seeds=5, jobs=1)
+    assert results.summary["reached"].tolist() == [1, 0]
+    assert results.pairs["probability_faster"].tolist() == [0.5, 0.5]
+    assert "a longer run might place higher" in wording.answer(results, "random")
+
+
+def test_no_winner_is_named_from_few_seeds_or_from_survivors():
+    race = {"agents": ["q", "q,step=0.000001,epsilon=1"], "opponents": ["careful"], "jobs": 1}
+    assert "4 seeds are too few" in wording.answer(compare(**race, seeds=4), "careful")
+    results = compare(**race, seeds=9)
+    assert "q learnt fastest" in wording.answer(results, "careful")
+    results.record.failures.append(FailureRecord("q", "careful", [9], "It hung."))
+    assert "no winner is named" in wording.answer(results, "careful")

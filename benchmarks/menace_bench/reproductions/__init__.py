@@ -69,7 +69,7 @@ def reproduce(
     out = s.out.expanduser() if s.out else folder.fresh_folder("reproduce") if keep else None
     with ExitStack() as stack:
         if out:
-            for name in (CLAIMS, folder.RECORD, folder.REPORT):
+            for name in (CLAIMS, folder.RECORD, *folder.OURS):
                 if (out / name).exists():
                     raise InputError(f"{out} already holds {name}. Choose another --out.")
             stack.enter_context(folder.locked(out))

@@ -18,6 +18,7 @@ RULE = (
     "comparable if no figure was published, or if it came from play against a person."
 )
 ROUNDING = 0.005
+WIDE = 0.5
 
 
 class Ours(NamedTuple):
@@ -85,6 +86,8 @@ class Claim:
                 if self.low == self.high
                 else f"It lies {within} our interval."
             )
+        if self.verdict == "agrees" and self.unit == "share" and self.high - self.low > WIDE:
+            lead += " So wide a range is a weak test."
         return f"{lead} {self.note}".strip()
 
     def show(self, number: float | None) -> str:

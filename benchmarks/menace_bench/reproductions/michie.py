@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from menace_agents import Learner, make
+from menace_agents.menace import MICHIES
 from menace_bench.practice import practise
 from menace_bench.readings import EXACT, Reader
 from menace_bench.reproductions.claims import Claim, Grid, Section, over_seeds, share_of_seeds
@@ -22,7 +23,6 @@ from menace_gym.players import OPPONENTS, get_player
 GAME = get_game("tictactoe")
 WON, LOST, CENTRE = 0, 2, 4
 TOURNAMENT, RECALLED, LONG = 220, 500, 3000
-BEADS = (3, 1, -1)
 
 BLOCKS = [
     ("random", WON, 0, 200, 0.64, ""),
@@ -86,7 +86,7 @@ def tournament(seeds: range) -> Section:
     for name in OPPONENTS:
         stops = [*range(TOURNAMENT + 1), RECALLED]
         counts, readings = trained("menace", name, seeds, stops, lambda m: reading(m, "random"))
-        totals[name] = counts[:, : TOURNAMENT + 1] @ BEADS
+        totals[name] = counts[:, : TOURNAMENT + 1] @ MICHIES
         unbeatable = share_of_seeds(readings[:, EXACT.index("worst_loss")] == 0)
         ending = over_seeds(totals[name][:, -1])
         plotted = "His plot is of one tournament against a person."
