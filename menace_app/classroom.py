@@ -12,8 +12,7 @@ from menace_agents import Learner
 from menace_agents.matchboxes import PLACES, Box, bead_count, boxes, draw_boxes, has_boxes
 from menace_agents.saving import check_destination, check_saveable
 from menace_app.judging import score_rows, show_scores
-from menace_app.terminal import complain, console, say
-from menace_bench.runs import cause_of
+from menace_app.terminal import console, failed, say
 from menace_bench.training import Block, Training
 from menace_gym import InputError
 from menace_gym.errors import one_of
@@ -26,12 +25,16 @@ SHADES = (("#", "blue"), ("=", "white"), (".", "red"))
 
 def train(agent: str, save: Path | None = None, draw: Path | None = None, **flags: Any) -> int:
     """Train, tell, and give the exit status."""
+    opponent = flags.get("opponent", "random")
+    blamed = agent if opponent in OPPONENTS else f"{agent} against {opponent}"
+    if save and draw and save.absolute() == draw.absolute():
+        raise InputError(f"--save and --draw both name {save}.")
     try:
         training = Training(agent, **flags)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        return _failed(agent, error)
+        return failed(blamed, error)
     learner = training.learner
     if save:
         check_saveable(learner.recipe, learner.game)
@@ -43,7 +46,7 @@ def train(agent: str, save: Path | None = None, draw: Path | None = None, **flag
         training.run(_show_block)
         _conclude(agent, training)
     except (Exception, SystemExit) as error:
-        return _failed(agent, error)
+        return failed(blamed, error)
     if save:
         menace_agents.save(learner, save)
         say(f"Saved in {save}")
@@ -54,13 +57,6 @@ def train(agent: str, save: Path | None = None, draw: Path | None = None, **flag
             figure.savefig(draft, dpi=150)
         say(f"Drawn in {draw}")
     return 0
-
-
-def _failed(agent: str, error: BaseException) -> int:
-    if isinstance(error, BrokenPipeError):
-        raise error
-    complain(f"{agent} failed: {cause_of(error)}")
-    return 1
 
 
 def _check_drawable(learner: Learner, path: Path) -> None:
@@ -105,7 +101,7 @@ def _conclude(agent: str, training: Training) -> None:
         sides.append((s.opponent, rival, agent, get_player(training.game, training.learner.policy)))
     for name, learner, other, opponent in sides:
         if facts := _facts(learner):
-            say(f"\nWhat {name} learnt", "bold")
+            say(f"\nWhat {name} learnt" + f", seat {learner.seat}" * bool(rival), "bold")
             say("\n".join(facts))
         opponents = {other: opponent}
         if rival and learner.game.small:

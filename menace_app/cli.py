@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Option, Typer
 
 app = Typer(
     help="How fast does each learner learn? MENACE and modern RL on tic-tac-toe and Quarto.",
@@ -129,12 +129,13 @@ def agents(
     name: Annotated[str | None, Argument(help="Show only this agent.")] = None,
     check: Annotated[str | None, Option(help="Try out this agent, and say what is wrong.")] = None,
     game: Game = None,
+    timeout: Annotated[float, Option(min=0, help="Seconds allowed for each check.")] = 30,
 ) -> None:
     """List the agents and their options, or check a new one."""
     from menace_app import listing
 
     if check is not None:
-        sys.exit(listing.check(check, game or "tictactoe"))
+        sys.exit(listing.check(check, game or "tictactoe", timeout))
     listing.agents(name)
 
 
@@ -208,7 +209,9 @@ def play(
     """Play a machine, in the terminal or in a browser."""
     from menace_app import playing
 
-    playing.play(player or opponent, game, seat, games, seed, save, port if web else None)
+    if player and opponent and player != opponent:
+        raise BadParameter(f"you can play {player} or {opponent}, not both.")
+    sys.exit(playing.play(player or opponent, game, seat, games, seed, save, port if web else None))
 
 
 @app.command()
@@ -227,7 +230,7 @@ def boxes(
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that workers are stopped too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as cleanly as on Ctrl-C.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

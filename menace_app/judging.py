@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 import menace_agents
 import menace_gym
 from menace_agents import Learner
-from menace_agents.finding import find_player, is_saved
+from menace_agents.finding import find_player, is_saved, seat_note
 from menace_app.terminal import complain, progress_bar, say, show_table
 from menace_bench.rivals import find_rival
 from menace_gym import Game, InputError, get_game
@@ -34,6 +35,8 @@ def evaluate(
     if seed < 0 or (games is not None and games < 1):
         raise InputError("--games is at least 1, and --seed at least 0.")
     if player not in OPPONENTS and not is_saved(player):
+        if Path(player).suffix and not Path(player).exists():
+            raise InputError(f"There is no file {player}.")
         hint = f"Or give a saved agent's file, from: menace-gym train {player} --save FILE"
         hint = hint if player in menace_agents.names() else "Or give a saved agent's file."
         raise InputError(f"{unknown('player', player, OPPONENTS)} {hint}")
@@ -43,7 +46,8 @@ def evaluate(
     rules, seat = get_game(game or "tictactoe"), seat or "first"
     rivals = [find_rival(name, rules) for name in opponents]
     rows = score_rows(judged, rules, {r.label: r.player(rules) for r in rivals}, seat, games, seed)
-    for note in filter(None, (rival.note(rules, seat) for rival in rivals)):
+    own = seat_note(player, judged.seat, seat) if isinstance(judged, Learner) else None
+    for note in filter(None, [own, *(rival.note(rules, seat) for rival in rivals)]):
         complain(note)
     if as_json:
         head = {"player": player, "game": rules.name, "seat": seat, "exact": rules.small}

@@ -38,10 +38,10 @@ def agents(only: str | None) -> None:
     say(FOOTNOTE)
 
 
-def check(spec: str, game: str) -> int:
+def check(spec: str, game: str, timeout: float) -> int:
     """Show the findings, and give the exit status."""
     problems = 0
-    for name, problem, fatal in check_agent(spec, get_game(game)):
+    for name, problem, fatal in check_agent(spec, get_game(game), timeout):
         verdict = "ok" if not problem else "FAILED" if fatal else "WARNING"
         say(f"{verdict:8}{name}" + (f": {problem}" if problem else ""), "red" if problem else None)
         problems += bool(problem)

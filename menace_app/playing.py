@@ -8,11 +8,11 @@ import numpy as np
 
 import menace_agents
 from menace_agents import Learner
-from menace_agents.finding import find_player, is_saved
+from menace_agents.finding import find_player, is_saved, seat_note
 from menace_agents.matchboxes import COLOURS, bead_count
 from menace_agents.saving import check_destination, check_saveable
 from menace_app.sitting import Sitting, Thought
-from menace_app.terminal import say
+from menace_app.terminal import failed, say
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import need_extra, one_of
 from menace_gym.players import OTHER_SEAT, SEAT_NAMES, SEATS
@@ -28,8 +28,8 @@ def play(
     seed: int | None,
     save: Path | None,
     port: int | None,
-) -> None:
-    """`seat` is the person's. With a `port`, the game is on a page."""
+) -> int:
+    """Play, and give the exit status. `seat` is the person's. With a `port`, it is on a page."""
     dice, name = np.random.default_rng(seed), player or "menace"
     machine = find_player(name, game, int(dice.integers(2**31)))
     learner = machine if isinstance(machine, Learner) else None
@@ -37,6 +37,8 @@ def play(
     own_seat = (
         OTHER_SEAT[one_of("seat", seat, SEATS)] if seat else learner.seat if learner else "second"
     )
+    if learner and is_saved(name) and (note := seat_note(name, learner.seat, own_seat)):
+        say(note, "yellow")
     if port is not None:
         need_extra("web", "--web")
         if save or games:
@@ -46,7 +48,7 @@ def play(
         from menace_app.web import serve
 
         serve(port, rules, machine if player else None, own_seat, seed)
-        return
+        return 0
     if save:
         if not learner:
             raise InputError(f"{name} learns nothing, so there is nothing to save.")
@@ -65,10 +67,13 @@ def play(
                 menace_agents.save(learner, save)
     except (EOFError, KeyboardInterrupt):
         say()
+    except (Exception, SystemExit) as error:
+        return failed(name, error)
     if save and learner:
         sitting.leave()
         menace_agents.save(learner, save)
         say(f"Saved in {save}")
+    return 0
 
 
 def _check_save(learner: Learner, name: str, path: Path) -> None:

@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from menace_bench.runs import cause_of
+
 # A pipe or a file has no width to wrap at.
 console = Console(markup=False, highlight=False, emoji=False)
 console.width = console.width if console.is_terminal else 200
@@ -29,6 +31,14 @@ def say(text: object = "", style: str | None = None) -> None:
 
 def complain(text: object) -> None:
     print(plain(text), file=sys.stderr)
+
+
+def failed(agent: str, error: BaseException) -> int:
+    """Say what an agent raised, and give the exit status."""
+    if isinstance(error.__context__ or error, BrokenPipeError):  # Our reader left, as `head` does.
+        raise error
+    complain(f"{agent} failed: {cause_of(error)}")
+    return 1
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], words: int = 1) -> None:

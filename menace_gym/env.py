@@ -1,5 +1,6 @@
 """The Gymnasium environment: one episode is one game, and the opponent moves inside `step`."""
 
+from difflib import get_close_matches
 from operator import index
 from typing import Any
 
@@ -9,7 +10,7 @@ from gymnasium.error import ResetNeeded
 
 from menace_gym.arrays import Bools, Position
 from menace_gym.encodings import Encoding
-from menace_gym.errors import InputError, one_of
+from menace_gym.errors import InputError, one_of, unknown
 from menace_gym.game import Game
 from menace_gym.pictures import frame
 from menace_gym.players import SEATS, Player, get_player
@@ -170,6 +171,9 @@ def instead_of(
 
 def start_position(game: Game, options: Info) -> Position | None:
     """The position that `reset`'s options ask for, if any."""
+    for key in options.keys() - {"position"}:  # Wrappers may have options, so only a typo is wrong.
+        if get_close_matches(str(key).lower(), ["position"], cutoff=0.8):
+            raise unknown("option", key, ["position"])
     position = options.get("position")
     return None if position is None else game.position(position)
 

@@ -173,7 +173,9 @@ class Game(ABC):
         """A copy of some positions that is safe to hand to compiled code."""
         batch = np.asarray(positions)
         if batch.shape[1:] != self.start.shape:
-            raise InputError(f"Expected positions of shape (n, {len(self.start)}): {batch.shape}.")
+            raise InputError(
+                f"Positions of {self.title} have shape (n, {len(self.start)}), not {batch.shape}."
+            )
         if batch.size and not self.low <= batch.min() <= batch.max() <= self.high:
             raise InputError(f"A position holds numbers from {self.low} to {self.high}.")
         return np.array(batch, dtype=np.int8, order="C")
@@ -195,7 +197,7 @@ class Game(ABC):
             )
         position = entries.astype(np.int8)
         if fault := self.fault(position):
-            raise InputError(f"No move is due in this position: {fault}.")
+            raise InputError(f"Cannot play from this position: {fault}.")
         return position
 
     def __reduce__(self) -> tuple[Callable[[str], Game], tuple[str]]:

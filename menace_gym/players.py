@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -106,6 +107,8 @@ def get_player(game: Game, player: str | Policy | Player) -> Player:
     """The player that a name or a policy stands for."""
     if isinstance(player, Player):
         return player
+    if isinstance(player, str | Path) and Path(player).suffix:
+        raise InputError(f"For a saved agent, pass menace_agents.load({str(player)!r}).policy.")
     if isinstance(player, str):
         return _named(game, one_of("opponent", player, OPPONENTS))
     if not callable(player):

@@ -86,7 +86,9 @@ class Backprop(BuiltIn[Settings], StepAgent):
         if isinstance(settings.table, bytes):
             saved = unpack(settings.table, "its table")
             if not isinstance(saved.agent, Genetic) or saved.view != "canonical":
-                raise InputError(f"its table is a saved genetic in the canonical view: {saved!r}.")
+                raise InputError(
+                    f"its table must be a saved genetic, in the canonical view, not {saved!r}."
+                )
             if saved.settings.reflex != settings.reflex:
                 raise InputError(f"its table needs reflex={str(not settings.reflex).lower()}.")
         return settings

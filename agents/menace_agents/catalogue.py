@@ -49,6 +49,11 @@ def find(name: str, source: bytes | None = None, again: bool = False) -> type[An
         raise InputError(f"Name the class as well as the file: {name}:MyAgent")
     elif ":" not in name:
         installed = entry_points(group=ENTRY_POINT_GROUP, name=name)
+        if not installed and Path(name).is_file():
+            raise InputError(
+                f"{name} is a file, and training starts from a fresh agent's spec. A saved agent "
+                "is for evaluate, play, boxes and --opponent."
+            )
         if not installed:
             raise unknown("agent", name, names())
         name = next(iter(installed)).value

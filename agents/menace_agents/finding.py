@@ -28,6 +28,15 @@ def find_player(text: str, game: str | None, seed: int = 0, role: str = "player"
             raise InputError(f"{text} plays {learner.game.title}, not {get_game(game).title}.")
         return learner
     if ":" not in name and not name.endswith(".py") and name not in catalogue.names():
+        if Path(name).suffix:
+            raise InputError(f"There is no file {text}.")
         error = unknown(role, text, [*OPPONENTS, *catalogue.names()])
         raise InputError(f"{error} Or give a saved agent's file.")
     return make(text, game or "tictactoe", seed)
+
+
+def seat_note(name: str, trained: str, seat: str) -> str | None:
+    """A warning, if a saved agent is to take a seat in which it did not train."""
+    if trained in ("random", seat):
+        return None
+    return f"{name} trained in the {trained} seat, and may play like a beginner in the other."

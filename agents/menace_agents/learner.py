@@ -1,16 +1,19 @@
 """An agent inside its view, so that it takes the plain env and answers about plain positions."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from gymnasium import Space
 
+from menace_agents.base import StepAgent
 from menace_agents.recipe import Recipe, prepare
 from menace_gym import Game, InputError, get_game, views
 from menace_gym.arrays import Bools, Floats, Positions
 from menace_gym.env import Env, game_of
 from menace_gym.policies import most_probable
 
-ENV_STREAM = 2
+ENV_STREAM, SPACE_STREAM = 2, 4
 
 
 class Learner:
@@ -24,7 +27,11 @@ class Learner:
         self.seat = "first"
         """The seat in which it last trained."""
         spaces = game.observation_space(), game.action_space()
+        if not recipe.built_in:
+            seed_spaces(spaces, self.seed, SPACE_STREAM)
         self.agent = recipe.kind(*spaces, seed=self.seed, **recipe.options)
+        if isinstance(self.agent, StepAgent) and not hasattr(self.agent, "dice"):
+            StepAgent.__init__(self.agent, *spaces, self.seed)  # Its own __init__ left that out.
 
     def learn(self, env: Env, games: int) -> None:
         """Play and learn. An env that was never seeded takes its dice from the agent's seed."""
@@ -34,6 +41,7 @@ class Learner:
             raise InputError(f"games is a whole number from 0 up, not {games!r}.")
         if not env.get_wrapper_attr("seeded"):
             env.unwrapped.np_random = env_dice(self.seed)
+            seed_spaces([env.action_space], self.seed, ENV_STREAM)
         self.seat = env.unwrapped.seat  # type: ignore[attr-defined]
         self.agent.learn(views.wrap(env, self.view), int(games))
 
@@ -69,3 +77,9 @@ def make(
 def env_dice(*seeds: int) -> np.random.Generator:
     """The dice of the env in a run with this seed."""
     return np.random.default_rng([seeds[0], ENV_STREAM, *seeds[1:]])
+
+
+def seed_spaces(spaces: Iterable[Space[Any]], seed: int, stream: int) -> None:
+    """A space has dice of its own, which an agent throws by calling `sample`."""
+    for number, space in enumerate(spaces):
+        space.seed(int(np.random.SeedSequence([seed, stream, number, 1]).generate_state(1)[0]))

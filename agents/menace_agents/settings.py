@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import field, fields
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, get_origin
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from menace_gym.errors import InputError, unknown
@@ -29,8 +31,11 @@ def configure(kind: type[S], given: Mapping[str, Any], noun: str = "option") -> 
     for name, value in given.items():
         if name not in known:
             raise unknown(noun, name, known)
-        if get_origin(known[name].type) is tuple and not isinstance(value, list | tuple):
-            values[name] = [value]
+        if get_origin(known[name].type) is tuple:
+            items = value if isinstance(value, list | tuple | np.ndarray) else [value]
+            values[name] = [*map(_plain, items)]
+        else:
+            values[name] = _plain(value)
         if isinstance(value, bool) and known[name].type in (int, float):
             raise InputError(f"{name}={spell(value)}: input should be a number.")
     try:
@@ -40,8 +45,17 @@ def configure(kind: type[S], given: Mapping[str, Any], noun: str = "option") -> 
         if not problem["loc"]:  # The settings' own __post_init__ refused them.
             raise problem["ctx"]["error"] from None
         name, reason = str(problem["loc"][0]), problem["msg"].split(", unable")[0]
+        if isinstance(given[name], str) and problem["type"] in ("int_type", "float_type"):
+            reason += ", without quotes"
         raise InputError(f"{name}={spell(given[name])}: {reason[0].lower()}{reason[1:]}.") from None
     return settings
+
+
+def _plain(value: object) -> object:
+    """A NumPy number as Python's own, and a path as text."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(value) if isinstance(value, Path) else value
 
 
 _adapter = cache(TypeAdapter)

@@ -1,6 +1,8 @@
 """A quick examination of a new agent, which tells its author what is wrong."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from threading import Thread
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from menace_agents.recipe import prepare
 from menace_bench.practice import practise
 from menace_bench.rivals import Rival
 from menace_bench.runs import Run, Task, cause_of, run
-from menace_gym import Game
+from menace_gym import Game, InputError
 from menace_gym.arrays import Positions
 from menace_gym.match import Match
 from menace_gym.players import get_player
@@ -26,7 +28,7 @@ class Finding(NamedTuple):
     """If not, the agent can still be compared."""
 
 
-def check_agent(spec: str, game: Game) -> Iterator[Finding]:
+def check_agent(spec: str, game: Game, timeout: float = 30) -> Iterator[Finding]:
     """The findings, up to the first error that leaves nothing more to try."""
     recipe, positions = prepare(spec, game), _some_positions(game)
     masks = game.legal(positions)
@@ -74,12 +76,28 @@ def check_agent(spec: str, game: Game) -> Iterator[Finding]:
     ]
     for name, check, fatal in checks:
         try:
-            problem = check()
+            problem = _within(timeout, check)
         except (Exception, SystemExit) as error:
             problem, fatal = cause_of(error), True
         yield Finding(name, problem, fatal)
         if problem and fatal:
             return
+
+
+def _within(seconds: float, check: Callable[[], str | None]) -> str | None:
+    """Run a check on a daemon thread, which unlike a pool's can be left hanging at exit."""
+    outcome = Future[str | None]()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(check())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=attempt, daemon=True).start()
+    if not wait([outcome], seconds).done:
+        raise InputError(f"No end after {seconds:g} seconds. If it is only slow, raise --timeout.")
+    return outcome.result()
 
 
 def _some_positions(game: Game) -> Positions:

@@ -11,7 +11,8 @@ from menace_agents.settings import configure
 from menace_bench.practice import is_compiled
 from menace_bench.rivals import Rival, find_rival
 from menace_bench.runs import Task, cause_of
-from menace_bench.study import Entry, Study, entries_of, read_study
+from menace_bench.study import Entry, Study, entries_of
+from menace_bench.study_file import StudyFile
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError
 
@@ -76,8 +77,8 @@ class Plan:
 def make_plan(file: Path | None = None, **given: Any) -> Plan:
     """The plan for a study file, settings, or both. Settings override the file."""
     given = {key: value for key, value in given.items() if value is not None}
-    stored = read_study(file) if file else {}
-    study = configure(Study, stored | given, "setting")
+    stored = StudyFile(file) if file else None
+    study = configure(Study, (stored.keys if stored else {}) | given, "setting")
     game = get_game(study.game)
 
     def folder(key: str) -> Path:
@@ -94,8 +95,20 @@ def make_plan(file: Path | None = None, **given: Any) -> Plan:
     notes += filter(None, (rival.note(game, study.seat) for rival in rivals))
     points = spaced(study.games, study.checkpoints)
     entrants = []
-    for entry in entries_of(agents):
-        recipe = _checked(entry, game, folder("agents"))
+    listed_in = stored if "agents" not in given else None
+    for number, entry in entries_of(agents):
+        try:
+            recipe = _checked(entry, game, folder("agents"))
+            # A flag may shorten all the runs of a file.
+            if (entry.games or 0) > study.games and not (listed_in and "games" in given):
+                raise InputError(
+                    f"{entry.label} asks for {entry.games:,} games, and the study has "
+                    f"{study.games:,}. An agent can only stop sooner, so raise the study's games."
+                )
+        except InputError as error:
+            if not listed_in:
+                raise
+            raise listed_in.placed("agents", f"agents, entry {number}: {error}") from error
         games = min(entry.games or study.games, study.games)
         usual = COMPILED_SEEDS if is_compiled(recipe, game) else OTHER_SEEDS
         seeds = study.seeds if "seeds" in given else entry.seeds or study.seeds

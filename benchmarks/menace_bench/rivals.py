@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from menace_agents.finding import seat_note
 from menace_agents.saving import unpack
 from menace_gym import Game, InputError
 from menace_gym.errors import unknown
@@ -24,12 +25,8 @@ class Rival:
     def note(self, game: Game, seat: str) -> str | None:
         """A warning, if facing a player in `seat` puts a saved agent where it did not train."""
         trained = "random" if self.content is None else _saved(self, game)[1]
-        if trained in ("random", OTHER_SEAT[seat]):
-            return None
-        return (
-            f"{self.label} trained in the {trained} seat, and may play like a beginner in the "
-            f"other. To meet it at its best, use --seat {OTHER_SEAT[trained]}."
-        )
+        note = seat_note(self.label, trained, OTHER_SEAT[seat])
+        return note and f"{note} To meet it at its best, use --seat {OTHER_SEAT[trained]}."
 
     def checksum(self) -> str | None:
         return None if self.content is None else hashlib.sha256(self.content).hexdigest()

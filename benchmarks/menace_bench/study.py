@@ -1,7 +1,6 @@
-"""What a comparison asks for, from flags, from Python or from a study file."""
+"""What a comparison asks for, whether in flags, in Python or in a study file."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from itertools import product
@@ -11,14 +10,11 @@ from typing import Any
 
 from menace_agents.settings import configure, option, spell
 from menace_gym import InputError
-from menace_gym.errors import one_of, unknown
-from menace_gym.files import read_bytes
+from menace_gym.errors import one_of
 from menace_gym.players import SEATS
 from menace_gym.registry import GAMES
 
 MAX_GAMES, MAX_SEEDS, MAX_SEED, MAX_AGENTS = 100_000_000, 100_000, 2**31, 100
-MAX_FILE_BYTES = 1_000_000
-STUDY_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -38,6 +34,8 @@ class Entry:
             raise InputError('An agent needs a spec, such as spec = "menace".')
         if not 0 < prod(map(len, self.grid.values())) <= MAX_AGENTS:
             raise InputError(f"A grid has from 1 to {MAX_AGENTS} points.")
+        for key in re.findall(r"{(\w+)}", self.label) if self.grid else ():
+            one_of("key in the label", key, self.grid)
         entries = []
         for values in product(*self.grid.values()):
             point = dict(zip(self.grid, values, strict=True))
@@ -87,48 +85,20 @@ class Study:
         one_of("seat", self.seat, SEATS)
 
 
-def entries_of(agents: tuple[Any, ...]) -> list[Entry]:
+KEYS = tuple(entry.name for entry in fields(Study))
+
+
+def entries_of(agents: tuple[Any, ...]) -> list[tuple[int, Entry]]:
+    """Every agent, after the number of the entry that it comes from."""
     entries = []
     for number, agent in enumerate(agents, start=1):
         try:
             table = agent if isinstance(agent, Mapping) else {"spec": agent}
-            entries += configure(Entry, table, "key").expanded()
+            for key in table.keys() & set(KEYS) - {entry.name for entry in fields(Entry)}:
+                raise InputError(f"{key} is for the whole study. Put it above the first agent.")
+            entries += [(number, entry) for entry in configure(Entry, table, "key").expanded()]
         except InputError as error:
             raise InputError(f"agents, entry {number}: {error}") from None
     if len(entries) > MAX_AGENTS:
         raise InputError(f"A study has at most {MAX_AGENTS} agents, not {len(entries)}.")
     return entries
-
-
-def read_study(path: Path) -> dict[str, Any]:
-    """The checked keys of a study file."""
-    try:
-        text = read_bytes(path, MAX_FILE_BYTES).decode("utf-8-sig")
-        table = tomllib.loads(text)
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        hint = " Write a Windows path with / or in 'single quotes'." if "\\" in text else ""
-        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
-    if (version := table.pop("version", STUDY_VERSION)) != STUDY_VERSION:
-        raise InputError(f"{path} has version {version!r}; this menace-gym reads {STUDY_VERSION}.")
-    known = [entry.name for entry in fields(Study)]
-    for key, value in table.items():
-        try:
-            if key not in known:
-                raise unknown("key", key, known)
-            entries_of(configure(Study, {key: value}).agents)
-            if key == "agents" and not value:
-                raise InputError("agents is empty. Leave it out to get the usual ones.")
-        except InputError as error:
-            raise InputError(f"{path}{_line_of(key, text, str(error))}: {error}") from None
-    return table
-
-
-def _line_of(key: str, text: str, message: str) -> str:
-    """Where a key is set; for an error in one of the `[[agents]]` tables, where that begins."""
-    starts = list(re.finditer(rf"^[ \t]*\[*[ \t\"']*{re.escape(key)}\b", text, re.MULTILINE))
-    tables = [start for start in starts if "[[" in start[0]]
-    if tables and (entry := re.search(r"entry (\d+)", message)):
-        starts = tables[int(entry[1]) - 1 :]
-    return f", line {text.count(chr(10), 0, starts[0].start()) + 1}" if starts else ""

@@ -7,7 +7,8 @@ from reportlab.lib.units import mm
 from reportlab.platypus import SimpleDocTemplate
 
 from menace_agents import Learner
-from menace_agents.finding import find_player
+from menace_agents.finding import find_player, is_saved, seat_note
+from menace_agents.matchboxes import has_boxes
 from menace_app.kit import pages
 from menace_app.kit.contents import Kit
 from menace_app.terminal import say
@@ -22,16 +23,18 @@ MARGIN = 14 * mm
 
 def print_kit(agent: str, seat: str | None, paper: str, out: Path) -> None:
     learner = find_player(agent, None)
-    if not isinstance(learner, Learner):
+    if not isinstance(learner, Learner) or not has_boxes(learner):
         raise InputError(f"Only a tic-tac-toe menace has matchboxes, and {agent} is none.")
     if out.is_dir():
         out /= "menace-boxes.pdf"
-    if out.expanduser().exists() and out.suffix.lower() != ".pdf":
-        raise InputError(f"{out} exists, and is not named as a PDF. Choose another --out.")
+    if (out.suffix or out.expanduser().exists()) and out.suffix.lower() != ".pdf":
+        raise InputError(f"{out} is not named as a PDF. Choose another --out.")
     check_writable(out)
     size = PAPERS[one_of("paper", paper.lower(), PAPERS)]
     own = learner.seat if learner.seat in SEAT_NAMES else "first"
     kit = Kit(learner, one_of("seat", seat or own, SEAT_NAMES))
+    if is_saved(agent) and (note := seat_note(agent, learner.seat, seat or own)):
+        say(note, "yellow")
     with replacing(out) as draft:
         margins = {f"{side}Margin": MARGIN for side in ("left", "right", "top", "bottom")}
         document = SimpleDocTemplate(

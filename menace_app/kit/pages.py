@@ -56,7 +56,7 @@ def guide(kit: Kit) -> list[Any]:
         else "MENACE resigns when it next opens it"
     )
     start = ", ".join(f"{n:g}" for n in kit.learner.start(np.arange(4)))
-    fading = f" Multiply the change by {s.fade:g} for each box back from the last." * (s.fade < 1)
+    fading = f"Whatever the result, multiply the change by {s.fade:g} for each box back."
     sections = {
         "Build it": [
             f"Cut out the {len(kit.boxes):,} labels, and glue each to the end of a matchbox.",
@@ -75,7 +75,8 @@ def guide(kit: Kit) -> list[Any]:
         "After the game, in every open box": [
             f"If MENACE won: {change(s.win)}.",
             f"If it was a draw: {change(s.draw)}.",
-            f"If MENACE lost: {change(s.loss)}.{fading}",
+            f"If MENACE lost: {change(s.loss)}.",
+            *[fading] * (s.fade < 1),
             f"If a box is now empty, {empty}. A fresh box holds {start} beads of each of its "
             "colours, for the first to the fourth move.",
         ],

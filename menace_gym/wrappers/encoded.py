@@ -18,7 +18,8 @@ def encoding_of(env: Env) -> Encoding:
     if env.observation_space != encoding.space():
         raise InputError(
             f"Cannot read positions from observations in {env.observation_space}. "
-            "A wrapper that changes the observation space must go on the outside."
+            "A wrapper that changes the observation space must go outside ours, and cannot "
+            "be given to an agent's learn."
         )
     return encoding
 

@@ -232,3 +232,35 @@ def test_the_defaults_in_the_help_are_those_of_the_settings(command, settings):
     defaults = {f.name: f.default for f in fields(settings) if f.default is not None}
     assert quoted.keys() & defaults.keys()
     assert all(quoted[key] == defaults[key] for key in quoted.keys() & defaults.keys())
+
+
+FAULTY = """
+import time
+from menace_agents import StepAgent
+
+class Raises(StepAgent):
+    def policy(self, observations, masks):
+        return masks / masks.sum(axis=1, keepdims=True)
+
+    def update(self, *step):
+        raise KeyError("oops")
+
+class Dawdles(Raises):
+    def learn(self, env, games):
+        time.sleep(3600)
+"""
+
+
+@pytest.mark.parametrize("command", ["play", "train menace --opponent"])
+def test_a_plug_in_that_raises_outside_compare_is_named(run, command):
+    Path("faulty.py").write_text(FAULTY)
+    status, _, err = run(f"{command} faulty.py:Raises", ANY_MOVE)
+    assert status == 1
+    assert "faulty.py:Raises failed: KeyError: 'oops' (faulty.py, line 10)" in err
+
+
+def test_the_check_gives_up_on_an_agent_that_hangs(run):
+    Path("faulty.py").write_text(FAULTY)
+    status, out, _ = run("agents --check faulty.py:Dawdles --timeout 2")
+    assert status == 1
+    assert "No end after 2 seconds" in out

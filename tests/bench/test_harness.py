@@ -229,3 +229,29 @@ def test_no_winner_is_named_from_few_seeds_or_from_survivors():
     assert "q learnt fastest" in wording.answer(results, "careful")
     results.record.failures.append(FailureRecord("q", "careful", [9], "It hung."))
     assert "no winner is named" in wording.answer(results, "careful")
+
+
+class Sampler(StepAgent):
+    """It has an `__init__` of its own, and throws the spaces' dice."""
+
+    def __init__(self, observation_space, action_space, seed):
+        self.favourite = action_space.sample()
+
+    def policy(self, observations, masks):
+        return uniform(masks) if self.favourite % 2 else np.eye(9)[masks.argmax(axis=1)]
+
+    def update(self, *step):
+        pass
+
+    def learn(self, env, games):
+        super().learn(env, 1)
+        for _ in range(games - 1):
+            (_, info), over = env.reset(), False
+            while not over:
+                _, _, over, _, info = env.step(env.action_space.sample(mask=info["action_mask"]))
+
+
+def test_an_agent_that_samples_its_spaces_repeats_its_run():
+    first, second = (train(Sampler, games=np.int64(60), seed=4) for _ in range(2))
+    assert first.blocks == second.blocks
+    assert first.learner.favourite == second.learner.favourite

@@ -99,3 +99,26 @@ def test_tuning_finds_a_better_spec_on_seeds_of_its_own():
 def test_a_plug_in_declares_its_own_ranges(path):
     tuned = tune(f"{path.parent}/mine/agent.py:MonteCarlo", trials=2, games=20, seeds=1, jobs=1)
     assert re.search(r",rate=[\d.]+,hope=[\d.]+$", tuned.trials[1].spec)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no settings"),
+        ('games = "20"', "line 1: games=20: .* without quotes"),
+        ("game = “quarto”", "left double quotation mark"),
+        ('[[agents]]\nspec = "q"\nseat = "second"', "above the first agent"),
+        ('[[agents]]\nspec = "q"\n[[agents]]\nspec = "q"\ngrid.stp = [1]', "line 3: .* 'step'"),
+        ('games = 20\n[[agents]]\nspec = "q"\ngames = 30', "line 2: .* only stop sooner"),
+        ('[[agents]]\nspec = "q"\nlabel = "{stp}"\ngrid.step = [1]', "Did you mean 'step'"),
+    ],
+)
+def test_a_slip_in_a_study_file_is_explained(text, message, tmp_path):
+    (tmp_path / "study.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        make_plan(tmp_path / "study.toml")
+
+
+def test_windows_paths_in_a_study_file_work_everywhere(tmp_path):
+    (tmp_path / "study.toml").write_text("agents = ['q']\nout = 'runs\\mine'")
+    assert make_plan(tmp_path / "study.toml").study.out == tmp_path / "runs" / "mine"
