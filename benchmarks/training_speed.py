@@ -1,7 +1,7 @@
 """Training games per second, beside OpenSpiel: make peers && python benchmarks/training_speed.py
 
 Each learner trains against a random player on one core. Ours are timed through `compare`, with
-its set-up and its 60 exact readings of each run.
+its set-up and its 60 exact readings of each run. Those are most of the time of a short run.
 """
 
 import time
@@ -15,8 +15,12 @@ race = partial(compare, opponents=["random"], jobs=1)
 PEER = "OpenSpiel's Q-learner"
 
 
-def ours(agent: str) -> Work:
-    return lambda: int(race(agents=[agent], games=1_000_000, seeds=2).curves["games"].max()) * 2
+def ours(agent: str, games: int, seeds: int) -> Work:
+    def work() -> int:
+        race(agents=[agent], games=games, seeds=seeds)
+        return games * seeds
+
+    return work
 
 
 def open_spiel() -> Work:
@@ -38,9 +42,14 @@ def open_spiel() -> Work:
 
 def main() -> None:
     use_one_core()
-    rate = rates({"menace": ours("menace"), "q": ours("q"), PEER: open_spiel()}, seconds=1)
-    for agent in ("menace", "q"):
-        show_ratio(rate, agent, PEER, 500)
+    works = {
+        f"{agent}, {seeds} runs of {games:,} games": ours(agent, games, seeds)
+        for games, seeds in ((1_000_000, 2), (100_000, 20), (3000, 200))
+        for agent in ("menace", "q")
+    }
+    rate = rates(works | {PEER: open_spiel()}, seconds=1)
+    for name in works:
+        show_ratio(rate, name, PEER, 500)
 
     start = time.perf_counter()
     training = race(agents=["menace"], seeds=1000).runs["seconds"].sum()
