@@ -51,6 +51,8 @@ class Sitting:
         )
         self.match, self.machine_seat = Match(game), 0
         self.thoughts: list[Thought] = []
+        self.moves: list[int | None] = []
+        """Both sides' moves in this game."""
 
     @property
     def learns(self) -> bool:
@@ -70,6 +72,7 @@ class Sitting:
         """A new game, and the machine's opening if it has one. Nothing is learnt from the old."""
         self.leave()
         self.match, self.machine_seat, self.thoughts = Match(self.game), machine_seat, []
+        self.moves = []
         return self._answer()
 
     def leave(self) -> None:
@@ -78,9 +81,11 @@ class Sitting:
 
     def play(self, action: int) -> list[Thought]:
         """The person's move, and whatever the machine does next."""
+        if self.match.over:
+            raise InputError("The game is over.")
         if action not in self.legal:
-            raise InputError("The game is over." if self.match.over else "That move is not legal.")
-        self.match.play(action)
+            raise InputError(f"That move is not legal. Choose from {self.legal}.")
+        self._move(action)
         return self._answer()
 
     def outcome(self) -> str:
@@ -101,7 +106,10 @@ class Sitting:
         """The boxes left open, turned to match, and then the board."""
         opened = [(t.position, t.opened) for t in self.thoughts if t.opened]
         boards = np.array([*(position for position, _ in opened), self.match.seen_by(0)])
-        captions = [f"box {one.box.number}" for _, one in opened]
+        captions = [
+            f"box {one.box.number}: {'empty' if one.drawn is None else [*COLOURS][one.drawn]}"
+            for _, one in opened
+        ]
         captions.append(self.outcome() if self.match.over else "Your move")
         seats = [self.machine_seat] * len(opened) + [0]
         figure = gallery(self.game, boards, captions=captions, seats=seats)
@@ -109,11 +117,15 @@ class Sitting:
             draw_beads(axes, one.box, one.squares)
         return png(figure)
 
+    def _move(self, action: int | None) -> None:
+        self.match.play(action)
+        self.moves.append(action)
+
     def _answer(self) -> list[Thought]:
         earlier = len(self.thoughts)
         while not self.match.over and self.match.mover == self.machine_seat:
             self.thoughts.append(self._think(self.match.position))
-            self.match.play(self.thoughts[-1].action)
+            self._move(self.thoughts[-1].action)
         if self.reward is not None and self._seat and self.learner:
             self._seat.finish(self.match.seen_by(self.machine_seat), self.reward)
             self.learner.seat = SEAT_NAMES[self.machine_seat]

@@ -1,9 +1,10 @@
 """Tic-tac-toe and Quarto as Gymnasium environments, with exact evaluation and solvers."""
 
 from menace_gym import wrappers
+from menace_gym.beating import how_to_beat
 from menace_gym.env import make_env
 from menace_gym.errors import InputError
-from menace_gym.evaluation import Evaluation, evaluate, how_to_beat, solve
+from menace_gym.evaluation import Evaluation, evaluate, solve
 from menace_gym.game import Game
 from menace_gym.games.quarto import Quarto
 from menace_gym.games.tictactoe import TicTacToe

@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from menace_gym.arena import ENDINGS
 from menace_gym.arrays import Floats
 from menace_gym.errors import InputError, one_of
-from menace_gym.exact import WORST, get_exam, sweep
+from menace_gym.exact import get_exam
 from menace_gym.game import Game, Progress
-from menace_gym.players import SEAT_NAMES, SEATS, Player, get_player
+from menace_gym.players import SEATS, Player, get_player
 from menace_gym.policies import Policy
 from menace_gym.registry import get_game
 from menace_gym.sampled import blunder_rate, play_out
@@ -36,6 +35,13 @@ class Evaluation:
     """How many games were sampled; None when the figures are exact."""
     blunder_rate: float | None = None
     """The probability put on moves that lose value, in the game's solved positions."""
+
+    def _repr_markdown_(self) -> str:
+        """How a notebook shows it."""
+        shares = f"Wins {self.win:.1%}, draws {self.draw:.1%} and loses {self.loss:.1%}"
+        if self.games is None:
+            return f"{shares}, computed exactly. Regret: {self.regret:.3f}."
+        return f"{shares}, in a sample of {self.games:,} games."
 
     @property
     def exact(self) -> bool:
@@ -95,24 +101,6 @@ def evaluate(
         return Evaluation(win, draw, loss, games=games)
     blunders = blunder_rate(puzzles, player.probabilities(puzzles.positions))
     return Evaluation(win, draw, loss, games=games, blunder_rate=blunders)
-
-
-def how_to_beat(policy: Policy, game: str | Game = "tictactoe", seat: str = "first") -> list[int]:
-    """The moves of both sides in a game that a policy loses; none if it is unbeatable.
-
-    The opponent plays for the best chance of winning, and the policy makes the likeliest of its
-    moves that lead to a loss. A forfeit ends the list with the illegal move, or `n_actions`.
-    """
-    rules = get_game(game)
-    exam = get_exam(get_player(rules, "random"), one_of("seat", seat, SEAT_NAMES))
-    arena, answers = exam.arena, get_player(rules, policy).probabilities(exam.observations)
-    danger, node, moves = sweep(arena, answers)[:, WORST], arena.starts[0], []
-    while node >= ENDINGS and danger[node]:
-        chances = answers[arena.shown[0, node]] if arena.mine[node] else 1
-        threats = chances * danger[arena.targets[node, :-1]]
-        moves.append(int(threats.argmax()) if threats.any() else rules.n_actions)
-        node = arena.targets[node, moves[-1]]
-    return moves
 
 
 def solve(game: str | Game, position: ArrayLike, progress: Progress | None = None) -> Floats:

@@ -29,9 +29,18 @@ class Room:
         """The machine's wins, draws and losses in this room."""
         self.totals = Trace()
         self.readings = Trace()
+        self.teacher = OPPONENTS[0]
+        """The opponent that it last trained against."""
+        self.replaced: Room | None = None
+        """The room that a reset or an upload put this one in place of."""
         self._note(0, 0, 0)
         self._read()
-        self.new_game()
+        self._set_up()
+
+    @property
+    def untouched(self) -> bool:
+        """Would a fresh room be just as good?"""
+        return not self.learner or not (self.games or self.replaced)
 
     @property
     def games(self) -> int:
@@ -43,7 +52,7 @@ class Room:
         return () if not self.learner else OPPONENTS if self.game.small else OPPONENTS[:2]
 
     def new_game(self) -> None:
-        self.sitting.begin(SEAT_NAMES.index(self.seat))
+        self._set_up()
         self._count_if_over()
 
     def play(self, action: int) -> None:
@@ -67,7 +76,12 @@ class Room:
 
         seed, teacher = int(self.sitting.dice.integers(2**31)), get_player(self.game, opponent)
         practise(self.learner, teacher, self.seat, games, range(1, games + 1), pause, seed)
-        self.new_game()
+        self.teacher = opponent
+        self._set_up()
+
+    def _set_up(self) -> None:
+        """A game that nobody asked for, and so does not count if the machine resigns at once."""
+        self.sitting.begin(SEAT_NAMES.index(self.seat))
 
     def _count_if_over(self) -> None:
         if (reward := self.sitting.reward) is not None:

@@ -23,6 +23,7 @@ from menace_gym import Game, InputError, get_game
 T = TypeVar("T")
 HOST = "127.0.0.1"
 MOST_VISITORS, MOST_UPLOAD, MOST_JSON = 64, 2_000_000, 2000
+ROOM = ("game", "machine", "seat")
 CHANGEABLE = ("beads", "win", "draw", "loss", "empty")
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
@@ -72,6 +73,8 @@ def create_app(
                 visitors[token] = visitor
                 if len(visitors) > MOST_VISITORS:
                     del visitors[next(iter(visitors))]
+                if all(key in request.args for key in ROOM):  # Two tabs share one visitor.
+                    visitor.enter(*(request.args[key] for key in ROOM))
                 answer = work(visitor)
                 return state.describe(visitor) if answer is None else answer
 
@@ -82,7 +85,7 @@ def create_app(
     api("GET", "verdicts", lambda v: state.verdicts(v.room))
     api("GET", "beat", lambda v: state.winning_line(v.room))
     api("GET", "download", _download)
-    api("POST", "enter", lambda v: v.enter(*(_field(k, str) for k in ("game", "machine", "seat"))))
+    api("POST", "enter", lambda v: v.enter(*(_field(k, str) for k in ROOM)))
     api("POST", "new", lambda v: v.room.new_game())
     api("POST", "move", lambda v: v.room.play(_field("action", int)))
     api("POST", "train", lambda v: v.room.train(_field("games", int), _field("opponent", str)))
@@ -91,6 +94,7 @@ def create_app(
         "reset",
         lambda v: v.reset({k: typed(_field(k, str)) for k in CHANGEABLE if k in _body()}),
     )
+    api("POST", "undo", lambda v: v.undo())
     api("POST", "upload", lambda v: v.upload(request.get_data()))
     app.before_request(_own_origin_only)
     app.after_request(_finish)

@@ -11,12 +11,18 @@ from menace_app.sitting import Thought
 from menace_app.web.room import Room
 from menace_app.web.visitor import Visitor
 from menace_gym import InputError, evaluate, how_to_beat
+from menace_gym.beating import winning_chances
 from menace_gym.evaluation import VERDICTS
 from menace_gym.match import Match
 from menace_gym.players import SEAT_NAMES
 from menace_gym.registry import GAMES
 
 Data = dict[str, Any]
+FIXED = {
+    "random": "It plays any legal move, and learns nothing.",
+    "careful": "It wins if it can, avoids losing on the next turn, and learns nothing.",
+    "perfect": "It never loses, and learns nothing.",
+}
 
 
 def describe(visitor: Visitor) -> Data:
@@ -25,16 +31,21 @@ def describe(visitor: Visitor) -> Data:
     state: Data = {
         "games": {n: {"title": g.title, "machines": visitor.machines(g)} for n, g in GAMES.items()},
         **dict(zip(("game", "machine", "seat"), visitor.key, strict=True)),
-        "about": (type(learner.agent).__doc__ or "").partition("\n")[0] if learner else "",
+        "rules": type(room.game).__doc__,
+        "about": _about(room) if learner else FIXED[visitor.key[1]],
         "table": _table(room, latest),
         "record": room.record.tolist(),
         "teachers": room.teachers,
-        "stepwise": room.sitting.learns,
+        "teacher": room.teacher,
+        "replaced": room.replaced and room.replaced.games,
         "totals": room.totals.points,
         "readings": room.readings.points,
     }
     if learner and room.game.small:
         state["worstLoss"] = evaluate(learner.policy, room.game, seat=room.seat).worst_loss
+        if not room.sitting.match.over:
+            moves = [move for move in room.sitting.moves if move is not None]
+            state["winning"] = winning_chances(learner.policy, room.game, room.seat, moves).tolist()
     if learner and has_boxes(learner):
         changes = room.sitting.reinforcement()
         state["matchboxes"] = {
@@ -73,6 +84,15 @@ def winning_line(room: Room) -> list[Data]:
     return steps
 
 
+def _about(room: Room) -> str:
+    assert room.learner
+    summary = (type(room.learner.agent).__doc__ or "").partition("\n")[0]
+    if has_boxes(room.learner):
+        return summary
+    only_training = " It learns from training, but not from your games." * (not room.sitting.learns)
+    return f"{summary}{only_training} What it is told in advance: {room.learner.recipe.told}"
+
+
 def _latest_turn(room: Room) -> list[Thought]:
     thoughts = room.sitting.thoughts
     turns = [int(room.game.turns(thought.position[None])[0]) for thought in thoughts]
@@ -84,7 +104,8 @@ def _table(room: Room, latest: list[Thought]) -> Data:
     squares, words = int(game.lines.max()) + 1, game.words(match.seen_by(0), 0)
     legal = room.sitting.legal
     chosen = [thought.action for thought in latest if thought.action is not None]
-    told = f"It chose {' and '.join(map(game.action_name, chosen))}. " * bool(chosen)
+    just_now = bool(chosen) and room.sitting.moves[-1] == chosen[-1]
+    told = f"It chose {' and '.join(map(game.action_name, chosen))}. " * just_now
     return {
         "side": isqrt(squares),
         "squares": words[:squares],

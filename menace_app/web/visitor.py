@@ -52,7 +52,7 @@ class Visitor:
         return (GUEST,) * bool(self._guest and self._guest.game is game) + machines_for(game)
 
     def enter(self, game: str, machine: str, seat: str) -> None:
-        """Go to a machine, which is as this visitor left it. The least recent are forgotten."""
+        """Go to a machine, which is as this visitor left it."""
         rules = get_game(game)
         key = (
             game,
@@ -64,16 +64,27 @@ class Visitor:
     def reset(self, options: dict[str, Any]) -> None:
         if options and not (self.room.learner and has_boxes(self.room.learner)):
             raise InputError("Only MENACE has beads and rewards to change.")
-        self._keep(self.key, self._fresh(self.key, options))
+        self._replace(self.key, self._fresh(self.key, options))
 
     def upload(self, content: bytes) -> None:
         learner = unpack(content, "That file", self._seed(), MOST_UNPACKED, only="menace")
         if not has_boxes(learner):
             raise InputError(f"That MENACE plays {learner.game.title}, so it has no matchboxes.")
         seat = learner.seat if learner.seat in SEAT_NAMES else self.key[2]
-        self._keep(
+        self._replace(
             (learner.game.name, "menace", seat), Room(learner.game, learner, seat, self._dice)
         )
+
+    def undo(self) -> None:
+        """Bring back the machine that the last reset or upload replaced."""
+        if not self.room.replaced:
+            raise InputError("There is nothing to undo.")
+        self._replace(self.key, self.room.replaced)
+
+    def _replace(self, key: tuple[str, str, str], room: Room) -> None:
+        room.replaced = earlier = self._rooms.get(key) or self._fresh(key, {})
+        earlier.replaced = None
+        self._keep(key, room)
 
     def _fresh(self, key: tuple[str, str, str], options: dict[str, Any]) -> Room:
         game, name, seat = key
@@ -92,7 +103,8 @@ class Visitor:
         self._rooms.pop(key, None)
         self._rooms[key], self.key = room, key
         if len(self._rooms) > MOST_ROOMS:
-            del self._rooms[next(iter(self._rooms))]
+            others = list(self._rooms)[:-1]  # The least recent first.
+            del self._rooms[next((k for k in others if self._rooms[k].untouched), others[0])]
 
     def _seed(self) -> int:
         return int(self._dice.integers(2**31))

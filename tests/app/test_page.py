@@ -97,6 +97,9 @@ def test_it_shows_how_to_beat_the_machine_until_it_is_unbeatable(visit):
     expect(page.locator("#badge")).to_be_hidden()
     press(page, "Show me how to beat it")
     expect(page.locator("#line figcaption").last).to_contain_text("You: square")
+    page.locator(".star").first.click()
+    expect(settled(page).locator("#legend")).to_contain_text(re.compile("stars|cannot beat it"))
+    expect(page.locator("#line figure").first).to_be_visible()
     choose(page, machine="swift", teacher="careful")
     press(page, "Train 100")
     expect(page.locator("#badge")).to_be_visible()
@@ -132,3 +135,19 @@ def test_quarto_on_a_phone_with_the_priority_board_and_the_solver(visit):
     page.locator(FREE).first.click()
     expect(settled(page).locator("#board .chance")).to_have_text("100%")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_change_of_rewards_waits_for_a_reset_which_can_be_undone(visit):
+    page = visit()
+    press(page, "Train 10")
+    page.get_by_label("Win", exact=True).fill("5")
+    expect(page.locator("#pending")).to_be_visible()
+    press(page, "Reset the machine")
+    expect(page.locator("#pending")).to_be_hidden()
+    expect(page.locator("#record")).to_contain_text("won 0, drawn 0 and lost 0")
+    press(page, "Bring it back")
+    expect(page.get_by_label("Win", exact=True)).to_have_value("3")
+    page.get_by_role("button", name="Box 2", exact=True).focus()
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog")).to_contain_text("Opened 11 times")

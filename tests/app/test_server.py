@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from menace_agents import make
@@ -5,7 +6,9 @@ from menace_agents.saving import pack, unpack
 from menace_app.web import create_app, room, server
 from menace_app.web.visitor import machines_for
 from menace_gym import evaluate, get_game, how_to_beat
+from menace_gym.beating import winning_chances
 from menace_gym.match import Match
+from menace_gym.players import get_player
 
 
 @pytest.fixture
@@ -119,3 +122,40 @@ def test_the_visitor_away_longest_is_forgotten(app, monkeypatch):
     for games, client in enumerate(clients, start=1):
         train(client, games)
     assert [sum(client.get("/api/state").json["record"]) for client in clients[::-1]] == [3, 2, 0]
+
+
+def test_looking_through_the_menu_does_not_cost_a_trained_machine(client):
+    train(client, 10)
+    for machine in ["q", "pegasus", "random", "careful", "perfect", "menace"]:
+        for seat in ("second", "first"):
+            room = {"game": "tictactoe", "machine": machine, "seat": seat}
+            state = client.post("/api/enter", json=room).json
+    assert sum(state["record"]) == 10
+
+
+def test_a_request_acts_on_the_machine_that_it_names(client):
+    client.post("/api/enter", json={"game": "tictactoe", "machine": "q", "seat": "first"})
+    download = client.get("/api/download?game=tictactoe&machine=menace&seat=first")
+    assert unpack(download.data, "download").name == "menace"
+
+
+def test_a_machine_that_resigns_at_once_trains_no_more_games_than_were_asked(client):
+    client.post("/api/reset", json={"beads": "1", "empty": "resign", "draw": "-1"})
+    for _ in range(5):
+        state = train(client, 10).json
+    assert state["table"]["status"] == "The machine resigns. You win."
+    assert sum(state["record"]) == 50
+
+
+def test_following_the_advice_wins_as_often_as_it_says():
+    game, wins = get_game("tictactoe"), 0
+    careful, dice = get_player(game, "careful"), np.random.default_rng(0)
+    for _ in range(200):
+        match, moves = Match(game), []
+        while not match.over:
+            chances = winning_chances(careful, game, "second", moves) + match.mask()
+            moves.append(careful.move(match.position, dice) if match.mover else chances.argmax())
+            match.play(int(moves[-1]))
+        wins += match.rewards[0] > 0
+    assert winning_chances(careful, game, "second", []).max() == pytest.approx(89 / 96)
+    assert wins / 200 == pytest.approx(89 / 96, abs=0.07)

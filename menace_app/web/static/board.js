@@ -21,9 +21,11 @@ export function shape(words, x = 0.5, y = 0.5) {
 
 const picture = (words) => svg("svg", { viewBox: "0 0 1 1", "aria-hidden": true }, shape(words));
 
-export function drawTable(table, verdicts = {}) {
+// `advice` is a word or sign for some of the moves, with a legend. It takes the place of the percentages.
+export function drawTable(table, advice) {
+  const verdicts = advice?.marks ?? {};
   function cell(action, noun, label, words) {
-    const chance = table.chances[action] > 0 && percent(table.chances[action]);
+    const chance = !advice && table.chances[action] > 0 && percent(table.chances[action]);
     const spoken = [`${noun} ${label}`, words || "empty", verdicts[action], chance && `its chance was ${chance}`];
     return html(
       "button",
@@ -36,7 +38,7 @@ export function drawTable(table, verdicts = {}) {
       picture(words),
       html("small", { class: "number" }, `${label}`),
       chance && html("small", { class: "chance" }, chance),
-      verdicts[action] && html("b", {}, verdicts[action]),
+      verdicts[action] && html("b", verdicts[action] === "★" ? { class: "star" } : {}, verdicts[action]),
     );
   }
 
@@ -46,9 +48,8 @@ export function drawTable(table, verdicts = {}) {
   $("spare").replaceChildren(...table.spare.map(([a, label, words]) => cell(a, "piece", label, words)));
   $("hand").replaceChildren(...table.hand.flatMap((words) => [picture(words), `In hand: ${words || "nothing"}`]));
   $("status").textContent = table.status;
-  $("legend").textContent = Object.keys(table.chances).length
-    ? "The percentages were the machine's chances of each move, on its last turn."
-    : "";
+  const percentages = $("table").querySelector(".chance") && "The percentages were the machine's chances of each move, on its last turn.";
+  $("legend").textContent = advice?.legend ?? percentages;
   $("verdicts").disabled = table.over;
   if (focused !== undefined) {
     const next = table.legal.includes(+focused) ? focused : table.legal[0];
@@ -65,6 +66,6 @@ export function drawPriority(ranks) {
     const square = grid.appendChild(html("span", {}, `${rank}`));
     Object.assign(square.style, { background: `hsl(205 55% ${light}%)`, color: light < 46 ? "white" : "black" });
   }
-  const note = "Its placing network's order of the squares, before the sigmoid. Outputs that saturate tie, and the first free one is played.";
+  const note = "How it ranks the squares. With very strong weights it can no longer tell the best apart, and takes the first free one.";
   $("priority").replaceChildren(html("h3", {}, "Priority board: 1 is its favourite"), grid, html("p", { class: "quiet" }, note));
 }

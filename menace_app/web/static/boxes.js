@@ -54,8 +54,9 @@ export function drawOpen({ open, colours }) {
     html("figure", {}, label(box, colours), html("figcaption", {}, `Box ${box.number}: `, box.change ? html("b", {}, box.change) : drawn(box))),
   );
   const note = last.drawn === null ? "The box is empty." : `The bead drawn is ${colours[last.drawn][0]}.`;
+  const after = last.change && html("b", {}, ` After the game: ${last.change}.`);
   $("open").replaceChildren(
-    matchbox(last, colours, `Box ${last.number}, turned to match the board`, note),
+    matchbox(last, colours, `Box ${last.number}, turned to match the board`, [note, after]),
     html("h3", {}, last.change ? "Reinforcement" : "Left open until the game ends"),
     html("div", { class: "left-open" }, figures),
   );

@@ -2,7 +2,7 @@
 
 import { $, html, number, percent, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM, LINE] = [480, 150, 56, 78, 10, 24, 14];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM, LINE] = [480, 150, 62, 104, 10, 24, 16];
 const ENDINGS = { win: ["#0068a3", "none"], draw: ["#5b616c", "2 4"], loss: ["#b84e00", "8 4"] };
 
 function chart(title, lines, [low, high], format) {

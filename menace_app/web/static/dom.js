@@ -21,15 +21,17 @@ export function percent(share) {
   return share < 1 && share >= 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
 }
 
-// Arrow keys move the focus among some buttons, `across()` of them to a row.
-export function arrowKeys(container, across) {
+// Arrow keys move the focus among some buttons: along their order, or to the nearest in the next row.
+export function arrowKeys(container) {
   container.addEventListener("keydown", (event) => {
-    const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across(), ArrowDown: across() };
-    if (!(event.key in steps)) return;
-    const buttons = [...container.querySelectorAll("button")];
-    buttons[buttons.indexOf(event.target) + steps[event.key]]?.focus();
+    const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+    if (!step) return;
     event.preventDefault();
+    const buttons = [...container.querySelectorAll("button")];
+    if (/Left|Right/.test(event.key)) return buttons[buttons.indexOf(event.target) + step]?.focus();
+    const down = (button) => step * (button.offsetTop - event.target.offsetTop);
+    const across = (button) => Math.abs(button.offsetLeft - event.target.offsetLeft);
+    const [next] = buttons.filter((button) => down(button) > 0).sort((a, b) => down(a) - down(b) || across(a) - across(b));
+    next?.focus();
   });
 }
-
-export const columnsOf = (grid) => getComputedStyle(grid).gridTemplateColumns.split(" ").length;

@@ -13,6 +13,8 @@ from menace_gym.symmetry import Shown, Symmetries
 
 
 class Quarto(Game):
+    """Place the piece in hand, then give one. Four in a line that share an attribute win."""
+
     name = "quarto"
     title = "Quarto"
     env_id = "Menace/Quarto-v0"

@@ -10,6 +10,8 @@ from menace_gym.symmetry import Symmetries, square_symmetries
 
 
 class TicTacToe(Game):
+    """Three in a line win. X moves first."""
+
     name = "tictactoe"
     title = "tic-tac-toe"
     env_id = "Menace/TicTacToe-v0"
