@@ -15,6 +15,9 @@ def check(answer: Any, test: Callable[[Any], object], hint: str) -> None:
     Not yet. Count the centre too.
     """
     if answer is None:
-        print("Not tried yet.")
-    else:
+        print("Not tried yet: the answer is None.")
+        return
+    try:
         print("Right!" if test(answer) else f"Not yet. {hint}")
+    except Exception as error:
+        print(f"Not yet. {hint}\nChecking it raised {type(error).__name__}: {error}")

@@ -26,7 +26,7 @@ def test_a_lesson_runs_and_its_solutions_pass_its_checks(path, tmp_path):
     lesson.cells += solved
     NotebookClient(lesson, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
 
-    assert {printed(cell) for cell in checks} == {"Not tried yet.\n"}
+    assert {printed(cell) for cell in checks} == {"Not tried yet: the answer is None.\n"}
     assert [printed(cell) for cell in solved] == ["Right!\n"] * len(solved)
     outputs = [output for cell in lesson.cells for output in cell.get("outputs", ())]
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 2
