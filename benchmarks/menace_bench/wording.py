@@ -115,7 +115,7 @@ def answer(results: Results, opponent: str) -> str:
     else:
         lead = f"{first.agent} learnt fastest: it needed {needed}"
     arrived = [
-        f"{r.agent} {count(r.games_to_target)}" for r in ranking[1:] if r.games_to_target >= 0
+        f"{r.agent} ({count(r.games_to_target)})" for r in ranking[1:] if r.games_to_target >= 0
     ]
     text = f"{against}, {lead}." + (f" Then came {listing(arrived)}." if arrived else "")
     for limit in sorted({row.games for row in ranking}):
