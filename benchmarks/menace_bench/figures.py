@@ -113,6 +113,7 @@ def outcomes(results: Results) -> Figure:
     bands = -(-len(agents) // across)
     figure = new_figure(figsize=(WIDTH, 0.9 + 2.1 * bands * len(rivals)), layout="constrained")
     grid = figure.add_gridspec(bands * len(rivals), across)
+    best: Any = {"color": INK, "lw": 1, "ls": "--", "label": "best possible play (win − loss)"}
     for r, rival in enumerate(rivals):
         for a, agent in enumerate(agents):
             if (curves := results.groups.get((agent.label, rival.label))) is None:
@@ -122,6 +123,8 @@ def outcomes(results: Results) -> Figure:
                 _line(
                     axes, curves, curves[ending], {"color": FAINT if ending == "draw" else colour}
                 )
+            if rival.best_score is not None:
+                axes.axhline(rival.best_score, **best)
             games_axis(axes, agent.games, "")
             axes.set_xticks(axes.get_xticks()[2::2] if agent.games >= 1000 else axes.get_xticks())
             axes.set_title(short(agent.label, 96 // across), size=11)
@@ -132,7 +135,8 @@ def outcomes(results: Results) -> Figure:
                     ylabel=f"against {short(rival.label, 14)}", yticklabels=["0", "50%", "100%"]
                 )
     keys = [Patch(color=FAINT if e == "draw" else c, label=e) for e, c in ENDINGS.items()]
-    figure.legend(handles=keys, loc="outside upper center", ncols=3)
+    marks = [Line2D([], [], **best)] if results.game.small else []
+    figure.legend(handles=[*keys, *marks], loc="outside upper center", ncols=4)
     figure.supxlabel("Training games", size=12)
     return figure
 
