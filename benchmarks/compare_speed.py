@@ -1,6 +1,6 @@
 """Where `compare` spends its time, and how that grows: python benchmarks/compare_speed.py
 
-It takes about ten minutes on two cores.
+It takes about fifteen minutes on two cores.
 """
 
 import subprocess

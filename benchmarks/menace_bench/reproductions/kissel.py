@@ -42,8 +42,8 @@ def section(seeds: range) -> Section:
         ]
         figures = {"priority-board": runs[0].learner.figure()}
     text = (
-        "It copies one turn of its opponent's from each game. Its outputs soon saturate, and a tie "
-        "goes to the first legal square, so it tends to fill the board from the top left corner."
+        "It copies one opponent's turn from each game. With more games its outputs saturate, "
+        "and a tie goes to the first legal square, so it then fills the board from the top left."
     )
     return Section("Kissel's Hebbian player", text, claims, figures=figures)
 
