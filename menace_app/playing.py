@@ -9,7 +9,7 @@ import numpy as np
 import menace_agents
 from menace_agents import Learner
 from menace_agents.finding import find_player, is_saved, seat_note
-from menace_agents.matchboxes import COLOURS, bead_count
+from menace_agents.matchboxes import NAMES, bead_count
 from menace_agents.saving import check_destination, check_saveable
 from menace_app.sitting import Sitting, Thought
 from menace_app.terminal import failed, say
@@ -110,9 +110,9 @@ def _tell(game: Game, thought: Thought) -> None:
         box, squares, drawn = thought.opened
         say(f"MENACE opens box {box.number}:")
         for colour in np.flatnonzero(box.colours):
-            beads, name = bead_count(box.beads[colour]), list(COLOURS)[colour]
+            beads, name = bead_count(box.beads[colour]), NAMES[colour]
             say(f"  {beads:>6} {name:6} for square {squares[colour]}")
-        say("The box is empty." if drawn is None else f"The bead drawn is {list(COLOURS)[drawn]}.")
+        say("The box is empty." if drawn is None else f"The bead drawn is {NAMES[drawn]}.")
     if thought.action is not None:
         say(f"The machine chooses {game.action_name(thought.action)}.")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents import Learner
-from menace_agents.matchboxes import COLOURS, Box, bead_count, boxes, draw_beads, has_boxes
+from menace_agents.matchboxes import NAMES, Box, bead_count, boxes, draw_beads, has_boxes
 from menace_agents.seat import Seat, learns_by_step
 from menace_gym import Game, InputError, get_game
 from menace_gym.arrays import Floats, Ints, Position
@@ -107,7 +107,7 @@ class Sitting:
         opened = [(t.position, t.opened) for t in self.thoughts if t.opened]
         boards = np.array([*(position for position, _ in opened), self.match.seen_by(0)])
         captions = [
-            f"box {one.box.number}: {'empty' if one.drawn is None else [*COLOURS][one.drawn]}"
+            f"box {one.box.number}: {'empty' if one.drawn is None else NAMES[one.drawn]}"
             for _, one in opened
         ]
         captions.append(self.outcome() if self.match.over else "Your move")
@@ -154,7 +154,7 @@ class Sitting:
 def _changes(beads: Floats) -> str:
     parts = [
         f"{bead_count(abs(change))} {colour} {'added' if change > 0 else 'taken'}"
-        for colour, change in zip(COLOURS, beads, strict=True)
+        for colour, change in zip(NAMES, beads, strict=True)
         if change
     ]
     return ", ".join(parts) or "no change"

@@ -28,7 +28,7 @@ class Learner:
         """The seat in which it last trained."""
         spaces = game.observation_space(), game.action_space()
         if not recipe.built_in:
-            seed_spaces(spaces, self.seed, SPACE_STREAM)
+            _seed_spaces(spaces, self.seed, SPACE_STREAM)
         self.agent = recipe.kind(*spaces, seed=self.seed, **recipe.options)
         if isinstance(self.agent, StepAgent) and not hasattr(self.agent, "dice"):
             StepAgent.__init__(self.agent, *spaces, self.seed)  # Its own __init__ left that out.
@@ -40,8 +40,7 @@ class Learner:
         if not isinstance(games, int | np.integer) or games < 0:
             raise InputError(f"games is a whole number from 0 up, not {games!r}.")
         if not env.get_wrapper_attr("seeded"):
-            env.unwrapped.np_random = env_dice(self.seed)
-            seed_spaces([env.action_space], self.seed, ENV_STREAM)
+            seed_env(env, self.seed)
         self.seat = env.unwrapped.seat  # type: ignore[attr-defined]
         self.agent.learn(views.wrap(env, self.view), int(games))
 
@@ -79,7 +78,13 @@ def env_dice(*seeds: int) -> np.random.Generator:
     return np.random.default_rng([seeds[0], ENV_STREAM, *seeds[1:]])
 
 
-def seed_spaces(spaces: Iterable[Space[Any]], seed: int, stream: int) -> None:
+def seed_env(env: Env, seed: int) -> None:
+    """Give an env, and its action space, the dice of a run with this seed."""
+    env.unwrapped.np_random = env_dice(seed)
+    _seed_spaces([env.action_space], seed, ENV_STREAM)
+
+
+def _seed_spaces(spaces: Iterable[Space[Any]], seed: int, stream: int) -> None:
     """A space has dice of its own, which an agent throws by calling `sample`."""
     for number, space in enumerate(spaces):
         space.seed(int(np.random.SeedSequence([seed, stream, number, 1]).generate_state(1)[0]))

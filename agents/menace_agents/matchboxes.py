@@ -26,6 +26,7 @@ COLOURS = {
     **{"amber": "#f08c1a", "red": "#d42a2a", "pink": "#f7a8c4"},
 }
 """Michie's colour for each square, row by row."""
+NAMES = tuple(COLOURS)
 DARK = ("black", "green", "red")
 PLACES = ("corner", "edge", "corner", "edge", "centre", "edge", "corner", "edge", "corner")
 

@@ -11,7 +11,7 @@ from menace_agents.global_dice import rewound
 from menace_gym import Game, views
 from menace_gym.arrays import Bools, Floats, Positions
 from menace_gym.exact import get_exam
-from menace_gym.players import Player, PolicyPlayer
+from menace_gym.players import Player, PolicyPlayer, get_player
 from menace_gym.policies import ask, greedy, most_probable
 from menace_gym.sampled import blunder_rate, play_out
 
@@ -87,6 +87,12 @@ class Reader:
             answers = learner.policy(puzzles.positions, game.legal(puzzles.positions))
             blunders = [blunder_rate(puzzles, each) for each in (answers, most_probable(answers))]
         return [*shares, nan, *bounds, *blunders, np.concatenate(met).mean() if met else nan]
+
+
+def read_exactly(learner: Learner, opponent: str, seat: str) -> dict[str, float]:
+    """One reading in a small game, against a named opponent, by the names in `EXACT`."""
+    reader = Reader(learner, get_player(learner.game, opponent), seat, sample=0)
+    return dict(zip(EXACT, reader(0), strict=True))
 
 
 def score_interval(won: int, drawn: int, lost: int) -> tuple[float, float]:

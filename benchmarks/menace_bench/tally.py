@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from menace_agents.learner import ENV_STREAM, env_dice, seed_spaces
+from menace_agents.learner import env_dice, seed_env
 from menace_gym.arrays import Position
 from menace_gym.env import GameEnv, Info
 
@@ -57,8 +57,7 @@ class CountedEnv(GameEnv):
 
     def __init__(self, tally: Tally, seed: int, **keywords: Any) -> None:
         super().__init__(**keywords)
-        self.np_random = env_dice(seed)
-        seed_spaces([self.action_space], seed, ENV_STREAM)
+        seed_env(self, seed)
         self._tally, self._run_seed, self._moved = tally, seed, False
 
     def reset(

@@ -9,10 +9,10 @@ from reportlab.lib.colors import HexColor, black, gray, white
 from reportlab.lib.units import mm
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from menace_agents.matchboxes import COLOURS, DARK, Box
+from menace_agents.matchboxes import COLOURS, DARK, NAMES, Box
 
 LABEL = 35 * mm, 15 * mm
-NAMES, PAINTS = list(COLOURS), [HexColor(code) for code in COLOURS.values()]
+PAINTS = [HexColor(code) for code in COLOURS.values()]
 
 
 def label(box: Box, marks: Sequence[str]) -> Any:

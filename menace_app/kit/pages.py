@@ -9,8 +9,9 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.platypus import ListFlowable, PageBreak, Paragraph, Spacer, Table
 
+from menace_agents.matchboxes import NAMES
 from menace_app.kit.contents import LESSON_GAMES, TRIALS, TURNS, Entry, Kit
-from menace_app.kit.drawings import LABEL, NAMES, colour_board, label
+from menace_app.kit.drawings import LABEL, colour_board, label
 
 BODY = ParagraphStyle("body", fontName="Helvetica", fontSize=11, leading=15, spaceAfter=5)
 TITLE = ParagraphStyle("title", fontName="Helvetica-Bold", fontSize=20, leading=26, spaceAfter=6)

@@ -9,7 +9,7 @@ from menace_agents.matchboxes import has_boxes
 from menace_agents.menace import MICHIES
 from menace_app.sitting import Sitting
 from menace_bench.practice import practise
-from menace_bench.readings import EXACT, Reader
+from menace_bench.readings import read_exactly
 from menace_bench.tally import Counts
 from menace_gym import Game, InputError
 from menace_gym.players import OPPONENTS, SEAT_NAMES, get_player
@@ -98,10 +98,7 @@ class Room:
     def _read(self) -> None:
         if not self.learner or not self.game.small:
             return
-        readers = {
-            o: Reader(self.learner, get_player(self.game, o), self.seat, 0) for o in OPPONENTS
-        }
-        found = {name: dict(zip(EXACT, read(0), strict=True)) for name, read in readers.items()}
+        found = {name: read_exactly(self.learner, name, self.seat) for name in OPPONENTS}
         self.readings.add(self.games, found)
 
 

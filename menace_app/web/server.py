@@ -17,13 +17,12 @@ from menace_agents.saving import pack
 from menace_agents.spec import typed
 from menace_app.terminal import say
 from menace_app.web import state
-from menace_app.web.visitor import Visitor
+from menace_app.web.visitor import KEY, Visitor
 from menace_gym import Game, InputError, get_game
 
 T = TypeVar("T")
 HOST = "127.0.0.1"
 MOST_VISITORS, MOST_UPLOAD, MOST_JSON = 64, 2_000_000, 2000
-ROOM = ("game", "machine", "seat")
 CHANGEABLE = ("beads", "win", "draw", "loss", "empty")
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
@@ -73,8 +72,8 @@ def create_app(
                 visitors[token] = visitor
                 if len(visitors) > MOST_VISITORS:
                     del visitors[next(iter(visitors))]
-                if all(key in request.args for key in ROOM):  # Two tabs share one visitor.
-                    visitor.enter(*(request.args[key] for key in ROOM))
+                if all(key in request.args for key in KEY):  # Two tabs share one visitor.
+                    visitor.enter(*(request.args[key] for key in KEY))
                 answer = work(visitor)
                 return state.describe(visitor) if answer is None else answer
 
@@ -85,7 +84,7 @@ def create_app(
     api("GET", "verdicts", lambda v: state.verdicts(v.room))
     api("GET", "beat", lambda v: state.winning_line(v.room))
     api("GET", "download", _download)
-    api("POST", "enter", lambda v: v.enter(*(_field(k, str) for k in ROOM)))
+    api("POST", "enter", lambda v: v.enter(*(_field(k, str) for k in KEY)))
     api("POST", "new", lambda v: v.room.new_game())
     api("POST", "move", lambda v: v.room.play(_field("action", int)))
     api("POST", "train", lambda v: v.room.train(_field("games", int), _field("opponent", str)))

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from menace_agents import Learner
 from menace_agents.matchboxes import COLOURS, Box, boxes, has_boxes
 from menace_app.sitting import Thought
 from menace_app.web.room import Room
-from menace_app.web.visitor import Visitor
+from menace_app.web.visitor import KEY, Visitor
 from menace_gym import InputError, evaluate, how_to_beat
 from menace_gym.beating import winning_chances
 from menace_gym.evaluation import VERDICTS
@@ -30,9 +31,9 @@ def describe(visitor: Visitor) -> Data:
     learner, latest = room.learner, _latest_turn(room)
     state: Data = {
         "games": {n: {"title": g.title, "machines": visitor.machines(g)} for n, g in GAMES.items()},
-        **dict(zip(("game", "machine", "seat"), visitor.key, strict=True)),
+        **dict(zip(KEY, visitor.key, strict=True)),
         "rules": type(room.game).__doc__,
-        "about": _about(room) if learner else FIXED[visitor.key[1]],
+        "about": _about(learner, room.sitting.learns) if learner else FIXED[visitor.key[1]],
         "table": _table(room, latest),
         "record": room.record.tolist(),
         "teachers": room.teachers,
@@ -84,13 +85,12 @@ def winning_line(room: Room) -> list[Data]:
     return steps
 
 
-def _about(room: Room) -> str:
-    assert room.learner
-    summary = (type(room.learner.agent).__doc__ or "").partition("\n")[0]
-    if has_boxes(room.learner):
+def _about(learner: Learner, learns_from_play: bool) -> str:
+    summary = (type(learner.agent).__doc__ or "").partition("\n")[0]
+    if has_boxes(learner):
         return summary
-    only_training = " It learns from training, but not from your games." * (not room.sitting.learns)
-    return f"{summary}{only_training} What it is told in advance: {room.learner.recipe.told}"
+    only_training = " It learns from training, but not from your games." * (not learns_from_play)
+    return f"{summary}{only_training} What it is told in advance: {learner.recipe.told}"
 
 
 def _latest_turn(room: Room) -> list[Thought]:

@@ -18,6 +18,8 @@ from menace_gym.players import OPPONENTS, SEAT_NAMES
 MOST_ROOMS, MOST_UNPACKED = 8, 8_000_000
 TABLES = ("menace", "q", "pegasus")
 OTHERS = ("swift", "hebbian", "ntuple", "genetic", "ppo", "dqn", "a2c")
+KEY = ("game", "machine", "seat")
+"""What names a room."""
 GUEST = "yours"
 """The agent that was named on the command line."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import inf, isfinite, isnan, nan
+from math import inf, isnan, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -77,15 +77,10 @@ class Claim:
         elif len(runs):
             below, above = (runs < self.published).mean(), (runs > self.published).mean()
             lead = f"Of our {len(runs):,} runs, {below:.0%} are lower and {above:.0%} higher."
+        elif self.low == self.high:
+            lead = f"Our count is {'' if self.verdict == 'agrees' else 'not '}the same."
         else:
-            same, within = (
-                ("the same", "within") if self.verdict == "agrees" else ("not the same", "outside")
-            )
-            lead = (
-                f"Our count is {same}."
-                if self.low == self.high
-                else f"It lies {within} our interval."
-            )
+            lead = f"It lies {'within' if self.verdict == 'agrees' else 'outside'} our interval."
         if self.verdict == "agrees" and self.unit == "share" and self.high - self.low > WIDE:
             lead += " So wide a range is a weak test."
         return f"{lead} {self.note}".strip()
@@ -93,8 +88,8 @@ class Claim:
     def show(self, number: float | None) -> str:
         if number is None or isnan(number):
             return "–"
-        if not isfinite(number):
-            return "never" if number == inf else "–"
+        if number == inf:
+            return "never"
         return f"{number:.1%}".replace(".0%", "%") if self.unit == "share" else f"{number:,.0f}"
 
     @property

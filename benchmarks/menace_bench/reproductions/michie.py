@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from menace_agents import Learner, make
 from menace_agents.menace import MICHIES
 from menace_bench.practice import practise
-from menace_bench.readings import EXACT, Reader
+from menace_bench.readings import EXACT, read_exactly
 from menace_bench.reproductions.claims import Claim, Grid, Section, over_seeds, share_of_seeds
 from menace_bench.reproductions.counts import CLASSROOM, MICHIE
 from menace_bench.style import COLOURS, INK
@@ -56,7 +56,7 @@ def first_box(learner: Learner) -> Any:
 
 
 def reading(learner: Learner, opponent: str) -> list[float]:
-    return list(Reader(learner, get_player(GAME, opponent), "first", sample=0)(0))
+    return list(read_exactly(learner, opponent, "first").values())
 
 
 def classroom(seeds: range) -> Section:

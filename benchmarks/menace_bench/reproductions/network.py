@@ -8,7 +8,7 @@ from menace_agents import Learner, make
 from menace_agents.recipe import Recipe
 from menace_agents.saving import pack
 from menace_bench.practice import practise
-from menace_bench.readings import EXACT, Reader
+from menace_bench.readings import read_exactly
 from menace_bench.reproductions.claims import Claim, Section, over_seeds, share_of_seeds
 from menace_bench.tally import Counts
 from menace_gym import evaluate, get_game
@@ -85,15 +85,16 @@ def section(seeds: range) -> Section:
 def evolve(seed: int) -> tuple[Learner, float]:
     """A population, and the games after which its champion was unbeatable."""
     learner, careful = make("genetic", GAME, seed), get_player(GAME, "careful")
-    read, proved = Reader(learner, careful, "second", sample=0), [inf]
+    proved = inf
 
     def stop(counts: Counts) -> bool:
-        if read(0)[EXACT.index("worst_loss")] == 0:
-            proved[0] = sum(counts)
-        return proved[0] < inf
+        nonlocal proved
+        if read_exactly(learner, "careful", "second")["worst_loss"] == 0:
+            proved = sum(counts)
+        return proved < inf
 
     practise(learner, careful, "second", GAMES, range(0, GAMES + 1, EVERY), stop)
-    return learner, proved[0]
+    return learner, proved
 
 
 def marks_of(champion: Learner, **options: object) -> dict[str, float]:
