@@ -23,7 +23,7 @@ class MonteCarlo:
         rate: float = 0.2,
         hope: float = 0.8,
     ) -> None:
-        self.rate, self.dice = rate, np.random.default_rng(seed)
+        self.rate, self.rng = rate, np.random.default_rng(seed)
         self.fresh = np.full(action_space.n, float(hope))
         self.values: dict[bytes, NDArray[Any]] = defaultdict(self.fresh.copy)
 
@@ -38,7 +38,7 @@ class MonteCarlo:
             (board, info), played, done = env.reset(), [], False
             while not done:
                 chances = self.policy(board[None], info["action_mask"][None])[0]
-                move = self.dice.choice(len(chances), p=chances)
+                move = self.rng.choice(len(chances), p=chances)
                 played.append((self.values[board.tobytes()], move))
                 board, reward, done, _, info = env.step(move)
             for values, move in played:

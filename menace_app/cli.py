@@ -5,10 +5,11 @@ Each command imports its work only when it runs, so that `--help` is immediate.
 
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Option, Typer
+from typer import Argument, Option, Typer
 
 app = Typer(
     help="How fast does each learner learn? MENACE and modern RL on tic-tac-toe and Quarto.",
@@ -37,9 +38,10 @@ Save = Annotated[Path | None, Option(help="Save the agent in this file.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def given(flags: dict[str, Any]) -> dict[str, Any]:
-    """The flags that were typed. Defaults live with the settings that they belong to."""
-    return {key: value for key, value in flags.items() if value is not None and value != []}
+def run(command: str, flags: dict[str, Any]) -> None:
+    """Hand a command the flags that were typed. Defaults live with the settings they are for."""
+    typed = {key: value for key, value in flags.items() if value is not None and value != []}
+    sys.exit(import_module(f"menace_app.commands.{command}").main(**typed))
 
 
 @app.command()
@@ -63,10 +65,7 @@ def compare(
     ] = None,
 ) -> None:
     """Race the learners, and write a report."""
-    flags = given(locals())
-    from menace_app import comparing
-
-    sys.exit(comparing.compare(flags.pop("study", None), flags))
+    run("compare", locals())
 
 
 @app.command()
@@ -89,10 +88,7 @@ def train(
     ] = None,
 ) -> None:
     """Train one agent, and show how it does block by block."""
-    flags = given(locals())
-    from menace_app import classroom
-
-    sys.exit(classroom.train(**flags))
+    run("train", locals())
 
 
 @app.command()
@@ -110,18 +106,13 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Show a player's chances against each opponent."""
-    flags = given(locals())
-    from menace_app import judging
-
-    judging.evaluate(**flags)
+    run("evaluate", locals())
 
 
 @app.command()
 def report(folder: Annotated[Path, Argument(help="A folder that compare wrote.")]) -> None:
     """Draw a report again from stored results."""
-    from menace_app import comparing
-
-    comparing.report(folder)
+    run("report", locals())
 
 
 @app.command()
@@ -132,11 +123,7 @@ def agents(
     timeout: Annotated[float, Option(min=0, help="Seconds allowed for each check.")] = 30,
 ) -> None:
     """List the agents and their options, or check a new one."""
-    from menace_app import listing
-
-    if check is not None:
-        sys.exit(listing.check(check, game or "tictactoe", timeout))
-    listing.agents(name)
+    run("agents", locals())
 
 
 # A position such as -1,0,1... begins like a flag.
@@ -147,9 +134,7 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Show the value of every move under perfect play."""
-    from menace_app import judging
-
-    judging.solve(" ".join(position), game or "tictactoe", as_json)
+    run("solve", locals())
 
 
 @app.command()
@@ -168,10 +153,7 @@ def tune(
     out: Annotated[Path | None, Option(help="A folder in which to keep trials.csv.")] = None,
 ) -> None:
     """Search an agent's settings, and print the best as a spec."""
-    flags = given(locals())
-    from menace_app import searching
-
-    searching.tune(**flags)
+    run("tune", locals())
 
 
 @app.command()
@@ -184,10 +166,7 @@ def reproduce(
     out: Annotated[Path | None, Option(help="The folder (a new one in runs/).")] = None,
 ) -> None:
     """Rebuild the published machines, and check what was claimed for them."""
-    flags = given(locals())
-    from menace_app import reproducing
-
-    reproducing.reproduce(**flags)
+    run("reproduce", locals())
 
 
 @app.command()
@@ -207,11 +186,7 @@ def play(
     port: Annotated[int, Option(min=0, max=65535, help="Its port; 0 takes any free one.")] = 8961,
 ) -> None:
     """Play a machine, in the terminal or in a browser."""
-    from menace_app import playing
-
-    if player and opponent and player != opponent:
-        raise BadParameter(f"you can play {player} or {opponent}, not both.")
-    sys.exit(playing.play(player or opponent, game, seat, games, seed, save, port if web else None))
+    run("play", locals())
 
 
 @app.command()
@@ -224,9 +199,7 @@ def boxes(
     out: Annotated[Path, Option(help="The PDF to write.")] = Path("menace-boxes.pdf"),
 ) -> None:
     """Write a PDF from which to build the real machine."""
-    from menace_app import kit
-
-    kit.print_kit(agent, seat, paper, out)
+    run("boxes", locals())
 
 
 def main() -> None:

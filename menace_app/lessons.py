@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from menace_app.sitting import Sitting
+from menace_app.session import PlaySession
 
-__all__ = ["Sitting", "check"]
+__all__ = ["PlaySession", "Sitting", "check"]
+
+Sitting = PlaySession
+"""Its name in notebooks that were written against the first release."""
 
 
 def check(answer: Any, test: Callable[[Any], object], hint: str) -> None:

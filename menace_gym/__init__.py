@@ -1,16 +1,17 @@
 """Tic-tac-toe and Quarto as Gymnasium environments, with exact evaluation and solvers."""
 
 from menace_gym import wrappers
-from menace_gym.beating import how_to_beat
 from menace_gym.env import make_env
 from menace_gym.errors import InputError
-from menace_gym.evaluation import Evaluation, evaluate, solve
+from menace_gym.evaluation.best_reply import how_to_beat
+from menace_gym.evaluation.evaluator import Evaluation
+from menace_gym.evaluation.scoring import evaluate, solve
 from menace_gym.game import Game
 from menace_gym.games.quarto import Quarto
+from menace_gym.games.registry import get_game, register
 from menace_gym.games.tictactoe import TicTacToe
+from menace_gym.opponents.policies import Policy, greedy
 from menace_gym.pictures import draw
-from menace_gym.policies import Policy, greedy
-from menace_gym.registry import get_game, register
 
 __all__ = [
     "Evaluation",

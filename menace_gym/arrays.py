@@ -1,7 +1,15 @@
-"""Names for the kinds of array that pass between the modules."""
+"""Names for the kinds of array and picture that pass between the modules."""
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure as Figure
+else:  # matplotlib is slow to import, and these are for annotations only.
+    Axes = Figure = Any
 
 Position = NDArray[np.int8]
 """One observation, shape (d,): the game as the player to move sees it."""

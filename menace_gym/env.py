@@ -12,11 +12,11 @@ from menace_gym.arrays import Bools, Position
 from menace_gym.encodings import Encoding
 from menace_gym.errors import InputError, one_of, unknown
 from menace_gym.game import Game
+from menace_gym.games.registry import get_game
+from menace_gym.opponents.dynamics import get_dynamics
+from menace_gym.opponents.players import SEATS, Player, get_player
+from menace_gym.opponents.policies import Policy
 from menace_gym.pictures import frame
-from menace_gym.players import SEATS, Player, get_player
-from menace_gym.policies import Policy
-from menace_gym.referee import get_referee
-from menace_gym.registry import get_game
 
 ILLEGAL = ("lose", "raise", "random")
 RENDER_MODES = ("ansi", "rgb_array", "human")
@@ -59,8 +59,8 @@ class GameEnv(gymnasium.Env[Position, int]):
         self.observation_space = self.game.observation_space()  # type: ignore[assignment]
         self.action_space = self.game.action_space()  # type: ignore[assignment]
 
-        self._referee = get_referee(self.opponent)
-        self._state = self._referee.start
+        self._dynamics = get_dynamics(self.opponent)
+        self._state = self._dynamics.start
         self._seat_now = 0
         self._legal = bytes(self.game.n_actions)
         self._over = True
@@ -72,20 +72,20 @@ class GameEnv(gymnasium.Env[Position, int]):
         position = start_position(self.game, options) if options else None
         if seed is not None:
             super().reset(seed=seed)
-        referee = self._referee
+        dynamics = self._dynamics
         self._over = self._walkover = False
         if position is not None:
-            self._state = referee.enter(position)
+            self._state = dynamics.enter(position)
             self._seat_now = int(self.game.turns(position[None])[0] % 2)
         else:
             seats = SEATS[self.seat]
             self._seat_now = seats[0] if len(seats) == 1 else int(self.np_random.random() * 2)
-            self._state = referee.start
+            self._state = dynamics.start
             if self._seat_now == 1:
-                self._state, reward = referee.answer(referee.start, self.np_random)
+                self._state, reward = dynamics.answer(dynamics.start, self.np_random)
                 # An episode cannot end in `reset`: if the opponent forfeits, any move wins.
                 self._walkover = reward is not None
-        board, mask, self._legal = referee.look(self._state)
+        board, mask, self._legal = dynamics.look(self._state)
         if self.render_mode == "human":
             self.render()
         return board.copy(), {"action_mask": mask.copy()}
@@ -95,22 +95,22 @@ class GameEnv(gymnasium.Env[Position, int]):
             raise ResetNeeded("No game is in progress: it is over, or not begun. Call reset().")
         if type(action) is not int or not 0 <= action < len(self._legal):
             action = checked_action(action, len(self._legal))
-        referee, illegal = self._referee, not self._legal[action]
+        dynamics, illegal = self._dynamics, not self._legal[action]
         reward: float | None
         if self._walkover:
             reward = 1.0
         elif illegal and self.illegal == "lose":
             reward = -1.0
         else:
-            dice = self._np_random or self.np_random  # The property alone would slow each step.
+            rng = self._np_random or self.np_random  # The property alone would slow each step.
             if illegal:
-                position = referee.look(self._state)[0]
-                action = instead_of(action, position, self.action_masks(), self.illegal, dice)
-            self._state, reward = referee.advance(self._state, action, dice)
+                position = dynamics.look(self._state)[0]
+                action = instead_of(action, position, self.action_masks(), self.illegal, rng)
+            self._state, reward = dynamics.advance(self._state, action, rng)
 
-        board, mask, self._legal = referee.look(self._state)
+        board, mask, self._legal = dynamics.look(self._state)
         if reward is not None:
-            self._over, (mask, self._legal) = True, referee.no_moves
+            self._over, (mask, self._legal) = True, dynamics.no_moves
         if self.render_mode == "human":
             self.render()
         info = {"action_mask": mask.copy(), "illegal": illegal}
@@ -118,7 +118,7 @@ class GameEnv(gymnasium.Env[Position, int]):
 
     @property
     def seeded(self) -> bool:
-        """Does the env have its dice yet? It gets them on being seeded, or at its first throw."""
+        """Does the env have its rng yet? It gets one on being seeded, or at its first draw."""
         return self._np_random is not None
 
     def resign(self) -> None:
@@ -130,7 +130,7 @@ class GameEnv(gymnasium.Env[Position, int]):
         return np.frombuffer(self._legal, dtype=bool).copy()
 
     def render(self) -> Any:
-        position = self._referee.look(self._state)[0]
+        position = self._dynamics.look(self._state)[0]
         return render(self.game, position, self._seat_now, self.render_mode)
 
 
@@ -157,7 +157,7 @@ def checked_action(action: Any, n_actions: int) -> int:
 
 
 def instead_of(
-    action: int, position: Position, mask: Bools, mode: str, dice: np.random.Generator
+    action: int, position: Position, mask: Bools, mode: str, rng: np.random.Generator
 ) -> int:
     """The move that replaces an illegal one in the mode "random". The mode "raise" refuses it."""
     legal = np.flatnonzero(mask)
@@ -166,7 +166,7 @@ def instead_of(
             f"Action {action} is illegal in {position.tolist()}. "
             f"The legal actions are {legal.tolist()}."
         )
-    return int(dice.choice(legal))
+    return int(rng.choice(legal))
 
 
 def start_position(game: Game, options: Info) -> Position | None:

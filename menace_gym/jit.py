@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.extending import is_jitted, register_jitable
 
+__all__ = ["compiled", "rule"]
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 

@@ -17,12 +17,14 @@ from menace_gym.env import (
 )
 from menace_gym.errors import need_extra, one_of
 from menace_gym.game import Game
-from menace_gym.match import Match
-from menace_gym.registry import get_game
+from menace_gym.games.registry import get_game
+from menace_gym.opponents.match import Match
 
 need_extra("pettingzoo", "menace_gym.pettingzoo")
 
 from pettingzoo import AECEnv  # noqa: E402
+
+__all__ = ["GameAECEnv", "env"]
 
 
 class GameAECEnv(AECEnv):  # type: ignore[misc]
@@ -50,7 +52,7 @@ class GameAECEnv(AECEnv):  # type: ignore[misc]
             )
             for agent in self.possible_agents
         }
-        self._match, self._dice = Match(self.game), np.random.default_rng()
+        self._match, self._rng = Match(self.game), np.random.default_rng()
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -61,7 +63,7 @@ class GameAECEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Info | None = None) -> None:
         self._match = Match(self.game, start_position(self.game, options or {}))
         if seed is not None:
-            self._dice = np.random.default_rng(seed)
+            self._rng = np.random.default_rng(seed)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
@@ -84,7 +86,7 @@ class GameAECEnv(AECEnv):  # type: ignore[misc]
         move, mask = checked_action(action, self.game.n_actions), self._match.mask()
         illegal = not mask[move]
         if illegal and self.illegal != "lose":
-            move = instead_of(move, self._match.position, mask, self.illegal, self._dice)
+            move = instead_of(move, self._match.position, mask, self.illegal, self._rng)
         self.infos[self.agent_selection] = {"illegal": illegal}
         self._match.play(move)
         if self._match.rewards:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from menace_gym.arrays import Position, Positions
 from menace_gym.game import Game
-from menace_gym.registry import get_game
+from menace_gym.games.registry import get_game
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,8 +36,8 @@ def draw(
     *positions: ArrayLike, game: str | Game = "tictactoe", captions: Sequence[str] = ()
 ) -> Figure:
     """Positions in which a move is due, as observations or typed: `draw("x../.o./...")`."""
-    rules = get_game(game)
-    return gallery(rules, np.array([*map(rules.position, positions)]), captions=captions, columns=8)
+    game = get_game(game)
+    return gallery(game, np.array([*map(game.position, positions)]), captions=captions, columns=8)
 
 
 def gallery(

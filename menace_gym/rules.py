@@ -9,6 +9,9 @@ import numpy as np
 from menace_gym.arrays import Bools, Ints, Position, Positions
 from menace_gym.jit import compiled
 
+__all__ = ["AGAIN", "DRAWN", "LOST", "PASSED", "REWARDS", "WON"]
+__all__ += ["BatchRules", "Rules", "for_batches", "for_one"]
+
 # What a move led to, for the player who made it. From WON upward the game is over.
 AGAIN, PASSED, WON, DRAWN, LOST = range(5)
 REWARDS = (0.0, 0.0, 1.0, 0.0, -1.0)

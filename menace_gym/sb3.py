@@ -9,12 +9,14 @@ from gymnasium.vector import AutoresetMode
 
 from menace_gym.arrays import Bools
 from menace_gym.errors import InputError, need_extra, one_of
-from menace_gym.registry import GAMES
+from menace_gym.games.registry import GAMES
 from menace_gym.vector.wrappers import Envs, layers
 
 need_extra("sb3", "menace_gym.sb3")
 
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor  # noqa: E402
+
+__all__ = ["GameVecEnv", "make_vec_env"]
 
 Indices = Any
 

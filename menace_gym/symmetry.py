@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Ints, Positions
 
+__all__ = ["Shown", "Symmetries", "canonical_by_trial", "square_symmetries"]
+
 
 class Shown(NamedTuple):
     """A batch of positions as an agent is shown them."""

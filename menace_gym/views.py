@@ -1,26 +1,13 @@
-"""The three views in which an agent can learn, for an env and for a batch of positions."""
+"""The three views in which an agent can learn, for a batch of positions."""
 
 import numpy as np
 
 from menace_gym.arrays import Bools, Floats, Positions
-from menace_gym.encodings import Encoding
-from menace_gym.env import Env
 from menace_gym.game import Game
-from menace_gym.policies import Policy, ask
+from menace_gym.opponents.policies import Policy, ask
 from menace_gym.symmetry import Shown
-from menace_gym.wrappers import CanonicalSymmetry, RandomSymmetry
-from menace_gym.wrappers.encoded import Plain, encoding_of
 
 VIEWS = ("raw", "canonical", "augmented")
-
-
-def wrap(env: Env, view: str) -> Env:
-    """An env that shows plain positions in a view."""
-    if type(encoding_of(env)) is not Encoding:
-        env = Plain(env)
-    if view == "canonical":
-        return CanonicalSymmetry(env)
-    return RandomSymmetry(env) if view == "augmented" else env
 
 
 def show(game: Game, view: str, positions: Positions, masks: Bools) -> Shown:

@@ -1,4 +1,5 @@
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -27,3 +28,21 @@ def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", text_of(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_page_lists_every_public_name_and_no_other():
+    listed = set()
+    for section in re.split(r"^## ", text_of(ROOT / "docs/api.md"), flags=re.M)[1:]:
+        module = section.split("`")[1]
+        listed |= {(module, name) for name in re.findall(r"^\| `(\w+)", section, re.M)}
+    public = {
+        (module, name)
+        for base in (ROOT, ROOT / "agents", ROOT / "benchmarks")
+        for path in base.glob("menace_*/**/*.py")
+        if re.search(r"^__all__", text_of(path), re.M)
+        for module in [
+            ".".join(path.relative_to(base).with_suffix("").parts).removesuffix(".__init__")
+        ]
+        for name in import_module(module).__all__
+    }
+    assert listed == public

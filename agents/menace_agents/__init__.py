@@ -1,9 +1,10 @@
-"""The learners, one to a file, and making, saving and loading them."""
+"""The learners, a folder for each family, and making, saving and loading them."""
 
-from menace_agents.base import Agent, StepAgent
-from menace_agents.catalogue import names
-from menace_agents.learner import Learner, make
-from menace_agents.matchboxes import boxes, draw_boxes
-from menace_agents.saving import load, save
+from menace_agents.core.agent import Agent, StepAgent
+from menace_agents.core.learner import Learner, make
+from menace_agents.core.registry import names
+from menace_agents.core.saving import load, save
+from menace_agents.tabular.bead_plots import draw_boxes
+from menace_agents.tabular.matchboxes import boxes
 
 __all__ = ["Agent", "Learner", "StepAgent", "boxes", "draw_boxes", "load", "make", "names", "save"]

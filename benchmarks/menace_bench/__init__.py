@@ -5,23 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from menace_bench.comparison import compare, redraw
-    from menace_bench.folder import load
     from menace_bench.reproductions import reproduce
-    from menace_bench.results import Results
+    from menace_bench.results import Results, load
     from menace_bench.training import train
     from menace_bench.tuning import tune
 
 __all__ = ["Results", "compare", "load", "redraw", "reproduce", "train", "tune"]
 
-_HOMES = {
-    "Results": "results",
-    "compare": "comparison",
-    "load": "folder",
-    "redraw": "comparison",
-    "reproduce": "reproductions",
-    "train": "training",
-    "tune": "tuning",
-}
+_HOMES = {"compare": "comparison", "redraw": "comparison", "Results": "results", "load": "results"}
+_HOMES |= {"reproduce": "reproductions", "train": "training", "tune": "tuning"}
 
 
 def __getattr__(name: str) -> Any:

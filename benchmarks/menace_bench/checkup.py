@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents import Learner
-from menace_agents.global_dice import seeded
-from menace_agents.recipe import prepare
-from menace_bench.practice import practise
-from menace_bench.rivals import Rival
-from menace_bench.runs import Run, Task, cause_of, run
+from menace_agents.core.global_rng import seeded
+from menace_agents.core.spec import prepare
+from menace_bench.running.loop import run_training
+from menace_bench.running.opponents import OpponentSpec
+from menace_bench.running.tasks import Run, Task, cause_of, run
 from menace_gym import Game, InputError
 from menace_gym.arrays import Positions
-from menace_gym.match import Match
-from menace_gym.players import get_player
+from menace_gym.opponents.match import Match
+from menace_gym.opponents.players import get_player
 
 GAMES = 30
 
@@ -30,16 +30,18 @@ class Finding(NamedTuple):
 
 def check_agent(spec: str, game: Game, timeout: float = 30) -> Iterator[Finding]:
     """The findings, up to the first error that leaves nothing more to try."""
-    recipe, positions = prepare(spec, game), _some_positions(game)
+    agent_spec, positions = prepare(spec, game), _some_positions(game)
     masks = game.legal(positions)
     learners: list[Learner] = []
 
     def curve(*checkpoints: int) -> Run:
-        return run(Task(spec, recipe, Rival("random"), game, "random", checkpoints, (0,), 20), 0)
+        return run(
+            Task(spec, agent_spec, OpponentSpec("random"), game, "random", checkpoints, (0,), 20), 0
+        )
 
     def builds() -> None:
         with seeded(0):
-            learners.append(Learner(recipe, game))
+            learners.append(Learner(agent_spec, game))
 
     def answers() -> None:
         learners[0].policy(positions, masks)
@@ -47,7 +49,7 @@ def check_agent(spec: str, game: Game, timeout: float = 30) -> Iterator[Finding]
 
     def plays() -> str | None:
         opponent = get_player(game, "random")
-        left = practise(learners[0], opponent, "random", GAMES, [0, GAMES], lambda _: None)
+        left = run_training(learners[0], opponent, "random", GAMES, [0, GAMES], lambda _: None)
         answers()
         return f"learn returned after {GAMES - left} of its {GAMES} games." if left else None
 
@@ -101,10 +103,10 @@ def _within(seconds: float, check: Callable[[], str | None]) -> str | None:
 
 
 def _some_positions(game: Game) -> Positions:
-    dice, player, positions = np.random.default_rng(0), get_player(game, "random"), []
+    rng, player, positions = np.random.default_rng(0), get_player(game, "random"), []
     for _ in range(20):
         match = Match(game)
         while not match.over:
             positions.append(match.position)
-            match.play(player.move(match.position, dice))
+            match.play(player.move(match.position, rng))
     return np.array(positions)

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 from warnings import warn
 
-from menace_bench import cluster, folder
-from menace_bench.journal import Key
-from menace_bench.lanes import Lanes
-from menace_bench.plan import Plan, make_plan
-from menace_bench.record import FailureRecord, read_record, record_of
-from menace_bench.report import write_report
-from menace_bench.results import Results, gather
-from menace_bench.runs import Failure, Run, Task
+from menace_bench.config.plan import Plan, make_plan
+from menace_bench.report.comparison import write_report
+from menace_bench.results import Results, gather, load
+from menace_bench.running import cluster
+from menace_bench.running.tasks import Failure, Run, Task
+from menace_bench.running.workers import Workers
+from menace_bench.storage import folder
+from menace_bench.storage.journal import Key
+from menace_bench.storage.record import FailureRecord, record_of
 from menace_gym import InputError
 
 
@@ -66,27 +67,26 @@ def carry_out(plan: Plan, watcher: Watcher, keep: bool = False) -> Results:
         if out:
             stack.enter_context(folder.locked(out))
             runs = folder.journal_of(out).read()
-            folder.check_same_study(out, record, runs)
-            record = record.after(read_record(out / folder.RECORD)) if runs else record
+            record = folder.continued(out, record, runs)
             record.write(out / folder.RECORD)
         tasks = plan.tasks(runs)
         watcher.begin(tasks, len(runs), out)
         if client:
             finished = cluster.run_on(client, tasks, study.timeout)
         else:
-            finished = stack.enter_context(closing(Lanes(study.jobs, study.timeout))).run(tasks)
+            finished = stack.enter_context(closing(Workers(study.jobs, study.timeout))).run(tasks)
 
         waiting = Counter(task.label for task in tasks)
         failed: dict[tuple[str, str, str], list[int]] = defaultdict(list)
         for task, outcomes in finished:
-            label, rival = task.label, task.rival.label
+            label, opponent = task.label, task.opponent_spec.label
             good = [outcome for outcome in outcomes if isinstance(outcome, Run)]
             if out:
-                folder.journal_of(out).add(label, rival, good)
-            runs.update({(label, rival, run.seed): run for run in good})
+                folder.journal_of(out).add(label, opponent, good)
+            runs.update({(label, opponent, run.seed): run for run in good})
             for outcome in outcomes:
                 if isinstance(outcome, Failure):
-                    failed[label, rival, outcome.cause].append(outcome.seed)
+                    failed[label, opponent, outcome.cause].append(outcome.seed)
             watcher.task_done(task)
             waiting[label] -= 1
             if not waiting[label]:
@@ -105,7 +105,7 @@ def carry_out(plan: Plan, watcher: Watcher, keep: bool = False) -> Results:
 
 def redraw(path: str | Path) -> Results:
     """Draw a folder's report again from its stored results."""
-    results, path = folder.load(path), Path(path).expanduser()
+    results, path = load(path), Path(path).expanduser()
     with folder.locked(path):
         _write_analysis(results, path)
     return results
@@ -114,7 +114,7 @@ def redraw(path: str | Path) -> Results:
 def _write_analysis(results: Results, out: Path) -> None:
     folder.write_table(results.summary, out / "summary.csv")
     folder.write_table(results.pairs, out / "pairs.csv")
-    write_report(results, out / folder.REPORT)
+    write_report(results, results.figures, out / folder.REPORT)
 
 
 def _failures(failed: dict[tuple[str, str, str], list[int]]) -> Iterator[FailureRecord]:

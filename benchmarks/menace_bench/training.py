@@ -7,25 +7,26 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from menace_agents import Learner
-from menace_agents.finding import find_player, is_saved
-from menace_agents.global_dice import seeded
-from menace_agents.recipe import prepare
-from menace_agents.seat import need_steps
-from menace_agents.settings import configure, option
-from menace_bench.duel import duel
-from menace_bench.practice import practise
-from menace_bench.readings import EXACT, Reader
-from menace_bench.rivals import find_rival
-from menace_bench.study import MAX_GAMES, MAX_SEED
-from menace_bench.tally import Counts
+from menace_agents.core.global_rng import seeded
+from menace_agents.core.lookup import find_player, is_saved
+from menace_agents.core.seat import need_steps
+from menace_agents.core.settings import configure, option
+from menace_agents.core.spec import prepare
+from menace_bench.config.study import MAX_GAMES, MAX_SEED
+from menace_bench.running.counting import Counts
+from menace_bench.running.duel import duel
+from menace_bench.running.loop import run_training
+from menace_bench.running.opponents import find_opponent
+from menace_bench.running.readings import read
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import one_of
+from menace_gym.evaluation.scoring import evaluator_class
+from menace_gym.opponents.players import SEATS, Player, PolicyPlayer
 from menace_gym.pictures import png
-from menace_gym.players import SEATS, Player, PolicyPlayer
 
 MAX_BLOCKS = 10_000
-RIVAL_SEED = 10**9
-"""Added to the seed for a learning opponent, so that two of a kind throw different dice."""
+OPPONENT_SEED = 10**9
+"""Added to the seed for a learning opponent, so that two of a kind draw different numbers."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,11 @@ class Training:
         if s.games > self.block * MAX_BLOCKS:
             raise InputError(f"block={self.block} would make more than {MAX_BLOCKS:,} rows.")
         self._proof = _proof(s.until, self.game) if s.until is not None else None
-        recipe = prepare(agent, self.game)
+        agent_spec = prepare(agent, self.game)
         with seeded(s.seed):
-            self.learner = Learner(recipe, self.game, s.seed)
-            self.opponent, self.rival, self.note = self._opponent()
-        for learner in (self.learner, self.rival) if self.rival else ():
+            self.learner = Learner(agent_spec, self.game, s.seed)
+            self.opponent, self.other_learner, self.note = self._opponent()
+        for learner in (self.learner, self.other_learner) if self.other_learner else ():
             need_steps(learner)
         self.blocks: list[Block] = []
         self.proved_at: int | None = None
@@ -73,24 +74,26 @@ class Training:
         """The opponent, the learner behind it if it learns too, and any warning about it."""
         s = self.settings
         if not is_saved(s.opponent):
-            found = find_player(s.opponent, s.game, s.seed + RIVAL_SEED, "opponent")
+            found = find_player(s.opponent, s.game, s.seed + OPPONENT_SEED, "opponent")
             if isinstance(found, Learner):
                 return PolicyPlayer(self.game, found.policy), found, None
-        fixed = find_rival(s.opponent, self.game)
+        fixed = find_opponent(s.opponent, self.game)
         return fixed.player(self.game), None, fixed.note(self.game, s.seat)
 
     def run(self, watch: Callable[[Block], None] = lambda _: None) -> "Training":
         s, agent, before, last_read = self.settings, self.learner.agent, (0, 0, 0), -1
-        read = Reader(self.learner, self.opponent, s.seat, sample=0)
 
         def pause(counts: Counts) -> bool:
             nonlocal before, last_read
             played = sum(counts)
             # An evolving agent need not be read again until its next generation.
-            stage = getattr(agent, "generation", played) if self.learner.recipe.built_in else played
+            stage = (
+                getattr(agent, "generation", played) if self.learner.agent_spec.built_in else played
+            )
             if self._proof and stage != last_read:
                 last_read, (measure, limit) = stage, self._proof
-                self.proved_at = played if read(played)[EXACT.index(measure)] <= limit else None
+                found = read(self.learner, self.opponent, s.seat)
+                self.proved_at = played if found[measure] <= limit else None
             stop = self.proved_at is not None
             if played and (played % self.block == 0 or played == s.games or stop):
                 since = (now - then for now, then in zip(counts, before, strict=True))
@@ -101,14 +104,16 @@ class Training:
 
         stops = chain(range(0, s.games, 1 if self._proof else self.block), [s.games])
         with seeded(s.seed + 1):
-            if self.rival:
-                duel(self.learner, self.rival, s.seat, s.games, stops, pause)
+            if self.other_learner:
+                duel(self.learner, self.other_learner, s.seat, s.games, stops, pause)
             else:
-                self.unplayed = practise(self.learner, self.opponent, s.seat, s.games, stops, pause)
+                self.unplayed = run_training(
+                    self.learner, self.opponent, s.seat, s.games, stops, pause
+                )
         return self
 
     def _repr_png_(self) -> bytes:
-        from menace_bench.figures import blocks
+        from menace_bench.report.figures import blocks
 
         return png(blocks(self.blocks))
 
@@ -129,6 +134,6 @@ def _proof(until: str, game: Game) -> tuple[str, float]:
         raise InputError(
             f"until is 'unbeatable', or a regret such as 'regret=0.05', not {until!r}."
         )
-    if not game.small:
+    if not evaluator_class(game).exact:
         raise InputError(f"until needs an exact proof, and {game.title} is too large for one.")
     return ("greedy_regret", float(regret[1]) + 1e-12) if regret else ("worst_loss", 0.0)

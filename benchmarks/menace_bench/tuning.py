@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from menace_agents.recipe import options_of
-from menace_agents.settings import Range, spell
-from menace_agents.spec import join, split
-from menace_bench.lanes import Lanes
-from menace_bench.plan import make_plan
-from menace_bench.readings import shortfall
-from menace_bench.runs import Failure, Task
+from menace_agents.core.settings import Range, spell
+from menace_agents.core.spec import options_of
+from menace_bench.config.plan import make_plan
+from menace_bench.running.readings import shortfall
+from menace_bench.running.tasks import Failure, Task
+from menace_bench.running.workers import Workers
 from menace_gym import InputError
+from menace_gym.specs import join, split
 
 FIRST_SEED = 3_000_000_000
 """Above `MAX_SEED + MAX_SEEDS`, and below the 2**32 that numpy's global generator takes."""
@@ -56,10 +56,10 @@ def tune(
     if not 1 <= trials <= MAX_TRIALS:
         raise InputError(f"trials={trials}: input should be from 1 to {MAX_TRIALS:,}.")
     plan = make_plan(agents=[agent], **settings)
-    recipe, study = plan.entrants[0].recipe, plan.study
+    agent_spec, study = plan.entrants[0].agent_spec, plan.study
     name, fixed = split(agent)
     ranges = {
-        key: o.tune for key, o in options_of(recipe.kind).items() if o.tune and key not in fixed
+        key: o.tune for key, o in options_of(agent_spec.kind).items() if o.tune and key not in fixed
     }
     if not ranges:
         raise InputError(
@@ -70,10 +70,10 @@ def tune(
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     search = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=study.seed))
 
-    with closing(Lanes(study.jobs, study.timeout)) as lanes:
+    with closing(Workers(study.jobs, study.timeout)) as workers:
 
         def attempt(spec: str, first_seed: int, count: int) -> Trial:
-            trial = _try(spec, settings, range(first_seed, first_seed + count), lanes)
+            trial = _try(spec, settings, range(first_seed, first_seed + count), workers)
             watch(trial)
             return trial
 
@@ -98,20 +98,20 @@ def cost_of(task: Task, last_row: Sequence[float], target: float) -> float:
     return max(games, 1) if short <= 0 else games * (2 + 10 * short)
 
 
-def _try(spec: str, settings: dict[str, Any], seeds: range, lanes: Lanes) -> Trial:
+def _try(spec: str, settings: dict[str, Any], seeds: range, workers: Workers) -> Trial:
     """The geometric mean of the cost, over opponents and seeds."""
     try:
         plan = make_plan(agents=[spec], **settings)
     except InputError as error:
         return Trial(spec, np.inf, str(error))
     plan = replace(plan, entrants=[replace(plan.entrants[0], seeds=seeds)])
-    tasks = [replace(task, stop_at=plan.target(task.rival)) for task in plan.tasks()]
+    tasks = [replace(task, stop_at=plan.target(task.opponent_spec)) for task in plan.tasks()]
     costs = []
-    for task, outcomes in list(lanes.run(tasks)):
+    for task, outcomes in list(workers.run(tasks)):
         for outcome in outcomes:
             if isinstance(outcome, Failure):
                 return Trial(spec, np.inf, outcome.cause)
-            costs.append(cost_of(task, outcome.curve[-1].tolist(), plan.target(task.rival)))
+            costs.append(cost_of(task, outcome.curve[-1].tolist(), plan.target(task.opponent_spec)))
     return Trial(spec, float(np.exp(np.log(sorted(costs)).mean())))
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents import Learner
-from menace_agents.matchboxes import boxes, choices
-from menace_bench.practice import practise
+from menace_agents.tabular.matchboxes import boxes, choices
+from menace_bench.running.loop import run_training
 from menace_gym import views
 from menace_gym.arrays import Ints
-from menace_gym.players import get_player
+from menace_gym.opponents.players import get_player
 
 TURNS = "ABCDEFGH"
 """A letter for each way in which a label can be turned to match the board."""
@@ -57,7 +57,7 @@ class Kit:
         most = self.beads
         for seed in range(TRIALS):
             learner, opponent = deepcopy(self.learner), get_player(self.game, "random")
-            practise(
+            run_training(
                 learner, opponent, self.seat, LESSON_GAMES, [LESSON_GAMES], lambda _: None, seed
             )
             most = np.maximum(most, sum(box.beads for box in boxes(learner, self.seat)))

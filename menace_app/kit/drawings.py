@@ -9,7 +9,8 @@ from reportlab.lib.colors import HexColor, black, gray, white
 from reportlab.lib.units import mm
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from menace_agents.matchboxes import COLOURS, DARK, NAMES, Box
+from menace_agents.tabular.bead_plots import COLOURS, DARK, NAMES
+from menace_agents.tabular.matchboxes import Box
 
 LABEL = 35 * mm, 15 * mm
 PAINTS = [HexColor(code) for code in COLOURS.values()]

@@ -9,7 +9,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.platypus import ListFlowable, PageBreak, Paragraph, Spacer, Table
 
-from menace_agents.matchboxes import NAMES
+from menace_agents.tabular.bead_plots import NAMES
 from menace_app.kit.contents import LESSON_GAMES, TRIALS, TURNS, Entry, Kit
 from menace_app.kit.drawings import LABEL, colour_board, label
 

@@ -5,26 +5,27 @@ from typing import Any
 import numpy as np
 
 from menace_agents import Learner
-from menace_agents.matchboxes import has_boxes
-from menace_agents.menace import MICHIES
-from menace_app.sitting import Sitting
-from menace_bench.practice import practise
-from menace_bench.readings import read_exactly
-from menace_bench.tally import Counts
+from menace_agents.tabular.matchboxes import has_boxes
+from menace_agents.tabular.menace import MICHIES
+from menace_app.session import PlaySession
+from menace_bench.running.counting import Counts
+from menace_bench.running.loop import run_training
+from menace_bench.running.readings import read
 from menace_gym import Game, InputError
-from menace_gym.players import OPPONENTS, SEAT_NAMES, get_player
+from menace_gym.evaluation.scoring import evaluator_class
+from menace_gym.opponents.players import OPPONENTS, SEAT_NAMES, get_player
 
-MOST_AT_ONCE, MOST_IN_ALL = 1000, 100_000
-MOST_POINTS, READINGS = 400, 5
+MAX_GAMES_AT_ONCE, MAX_GAMES = 1000, 100_000
+MAX_POINTS, READINGS = 400, 5
 
 
 class Room:
     def __init__(
-        self, game: Game, machine: Learner | str, seat: str, dice: np.random.Generator
+        self, game: Game, machine: Learner | str, seat: str, rng: np.random.Generator
     ) -> None:
-        self.game, self.seat = game, seat
-        self.sitting = Sitting(machine, game, dice)
-        self.learner = self.sitting.learner
+        self.game, self.seat, self.exact = game, seat, evaluator_class(game).exact
+        self.session = PlaySession(machine, game, rng)
+        self.learner = self.session.learner
         self.record = np.zeros(3, dtype=int)
         """The machine's wins, draws and losses in this room."""
         self.totals = Trace()
@@ -49,24 +50,24 @@ class Room:
     @property
     def teachers(self) -> tuple[str, ...]:
         """The opponents that it can train against. In a large game, perfect is too slow."""
-        return () if not self.learner else OPPONENTS if self.game.small else OPPONENTS[:2]
+        return () if not self.learner else OPPONENTS if self.exact else OPPONENTS[:2]
 
     def new_game(self) -> None:
         self._set_up()
         self._count_if_over()
 
     def play(self, action: int) -> None:
-        self.sitting.play(action)
+        self.session.play(action)
         self._count_if_over()
 
     def train(self, games: int, opponent: str) -> None:
         if not self.learner or opponent not in self.teachers:
             raise InputError(f"This machine cannot train against {opponent[:40]!r}.")
-        if not 1 <= games <= MOST_AT_ONCE:
-            raise InputError(f"Train from 1 to {MOST_AT_ONCE:,} games at a time.")
-        if self.games + games > MOST_IN_ALL:
-            raise InputError(f"The page stops at {MOST_IN_ALL:,} games. For more: menace-gym train")
-        self.sitting.leave()
+        if not 1 <= games <= MAX_GAMES_AT_ONCE:
+            raise InputError(f"Train from 1 to {MAX_GAMES_AT_ONCE:,} games at a time.")
+        if self.games + games > MAX_GAMES:
+            raise InputError(f"The page stops at {MAX_GAMES:,} games. For more: menace-gym train")
+        self.session.leave()
         before, stride = self.record.copy(), -(-games // READINGS)
 
         def pause(counts: Counts) -> None:
@@ -74,17 +75,17 @@ class Room:
             if sum(counts) % stride == 0 or sum(counts) == games:
                 self._read()
 
-        seed, teacher = int(self.sitting.dice.integers(2**31)), get_player(self.game, opponent)
-        practise(self.learner, teacher, self.seat, games, range(1, games + 1), pause, seed)
+        seed, teacher = int(self.session.rng.integers(2**31)), get_player(self.game, opponent)
+        run_training(self.learner, teacher, self.seat, games, range(1, games + 1), pause, seed)
         self.teacher = opponent
         self._set_up()
 
     def _set_up(self) -> None:
         """A game that nobody asked for, and so does not count if the machine resigns at once."""
-        self.sitting.begin(SEAT_NAMES.index(self.seat))
+        self.session.begin(SEAT_NAMES.index(self.seat))
 
     def _count_if_over(self) -> None:
-        if (reward := self.sitting.reward) is not None:
+        if (reward := self.session.reward) is not None:
             self._note(reward > 0, reward == 0, reward < 0)
             self._read()
 
@@ -96,9 +97,11 @@ class Room:
         )
 
     def _read(self) -> None:
-        if not self.learner or not self.game.small:
+        if not self.learner or not self.exact:
             return
-        found = {name: read_exactly(self.learner, name, self.seat) for name in OPPONENTS}
+        found = {
+            name: read(self.learner, get_player(self.game, name), self.seat) for name in OPPONENTS
+        }
         self.readings.add(self.games, found)
 
 
@@ -112,7 +115,7 @@ class Trace:
     def add(self, games: int, value: Any) -> None:
         if len(self.points) > 1 and self.points[-1][0] - self.points[-2][0] < self._gap:
             self.points.pop()  # It was kept only for being the latest.
-        if len(self.points) >= MOST_POINTS:
+        if len(self.points) >= MAX_POINTS:
             self.points = self.points[::2]
-            self._gap = max(2 * games // MOST_POINTS, 1)
+            self._gap = max(2 * games // MAX_POINTS, 1)
         self.points.append((games, value))

@@ -13,16 +13,16 @@ from flask import Flask, Response, abort, g, request, send_file
 from werkzeug.exceptions import HTTPException
 
 from menace_agents import Learner
-from menace_agents.saving import pack
-from menace_agents.spec import typed
+from menace_agents.core.saving import pack
 from menace_app.terminal import say
 from menace_app.web import state
 from menace_app.web.visitor import KEY, Visitor
 from menace_gym import Game, InputError, get_game
+from menace_gym.specs import typed
 
 T = TypeVar("T")
 HOST = "127.0.0.1"
-MOST_VISITORS, MOST_UPLOAD, MOST_JSON = 64, 2_000_000, 2000
+MAX_VISITORS, MAX_UPLOAD, MAX_JSON = 64, 2_000_000, 2000
 CHANGEABLE = ("beads", "win", "draw", "loss", "empty")
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
@@ -36,7 +36,7 @@ def serve(port: int, game: Game, guest: Learner | str | None, seat: str, seed: i
     try:
         # A little above the app's own limit, so that a near miss gets the app's message.
         server = waitress.create_server(
-            app, host=HOST, port=port, max_request_body_size=8 * MOST_UPLOAD
+            app, host=HOST, port=port, max_request_body_size=8 * MAX_UPLOAD
         )
     except OSError as error:
         raise InputError(f"Cannot use port {port}: {error.strerror}. Try --port 0.") from error
@@ -52,10 +52,12 @@ def create_app(
     seed: int | None = None,
 ) -> Flask:
     """Each browser starts at the `guest`, or else at a fresh learner, which sits in `seat`."""
-    app, dice = Flask(__name__), np.random.default_rng(seed)
-    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=MOST_UPLOAD)
+    app, rng = Flask(__name__), np.random.default_rng(seed)
+    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=MAX_UPLOAD)
     visitors: dict[str, Visitor] = {}
-    one_at_a_time = threading.Lock()  # Agents share the global dice, and solvers their tables.
+    one_at_a_time = (
+        threading.Lock()
+    )  # Agents share the global generators, and solvers their tables.
 
     def api(method: str, name: str, work: Callable[[Visitor], Any]) -> None:
         """A route that answers with what `work` returns, or else with the visitor's state."""
@@ -67,10 +69,10 @@ def create_app(
                     token = g.token = secrets.token_urlsafe()
                 # The most recent visitor goes last, and the one away longest is forgotten.
                 visitor = visitors.pop(token, None) or Visitor(
-                    get_game(game), guest, seat, dice.spawn(1)[0]
+                    get_game(game), guest, seat, rng.spawn(1)[0]
                 )
                 visitors[token] = visitor
-                if len(visitors) > MOST_VISITORS:
+                if len(visitors) > MAX_VISITORS:
                     del visitors[next(iter(visitors))]
                 if all(key in request.args for key in KEY):  # Two tabs share one visitor.
                     visitor.enter(*(request.args[key] for key in KEY))
@@ -120,7 +122,7 @@ def _finish(response: Response) -> Response:
 
 
 def _refusal(error: HTTPException) -> tuple[dict[str, Any], int]:
-    too_large = f"That is too large: a machine's file has at most {MOST_UPLOAD:,} bytes."
+    too_large = f"That is too large: a machine's file has at most {MAX_UPLOAD:,} bytes."
     return {"error": too_large if error.code == 413 else error.description}, error.code or 500
 
 
@@ -130,7 +132,7 @@ def _cookie() -> str:
 
 
 def _body() -> dict[str, Any]:
-    request.max_content_length = MOST_JSON
+    request.max_content_length = MAX_JSON
     body = request.get_json()
     if not isinstance(body, dict):
         raise InputError("The request must be a JSON object.")

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from menace_agents import Learner
-from menace_agents.matchboxes import COLOURS, Box, boxes, has_boxes
-from menace_app.sitting import Thought
+from menace_agents.tabular.bead_plots import COLOURS
+from menace_agents.tabular.matchboxes import Box, boxes, has_boxes
+from menace_app.session import Thought
 from menace_app.web.room import Room
 from menace_app.web.visitor import KEY, Visitor
-from menace_gym import InputError, evaluate, how_to_beat
-from menace_gym.beating import winning_chances
-from menace_gym.evaluation import VERDICTS
-from menace_gym.match import Match
-from menace_gym.players import SEAT_NAMES
-from menace_gym.registry import GAMES
+from menace_gym import InputError, how_to_beat
+from menace_gym.evaluation.best_reply import BestReply
+from menace_gym.evaluation.scoring import VERDICTS
+from menace_gym.games.registry import GAMES
+from menace_gym.opponents.match import Match
+from menace_gym.opponents.players import SEAT_NAMES
 
 Data = dict[str, Any]
 FIXED = {
@@ -33,7 +34,7 @@ def describe(visitor: Visitor) -> Data:
         "games": {n: {"title": g.title, "machines": visitor.machines(g)} for n, g in GAMES.items()},
         **dict(zip(KEY, visitor.key, strict=True)),
         "rules": type(room.game).__doc__,
-        "about": _about(learner, room.sitting.learns) if learner else FIXED[visitor.key[1]],
+        "about": _about(learner, room.session.learns) if learner else FIXED[visitor.key[1]],
         "table": _table(room, latest),
         "record": room.record.tolist(),
         "teachers": room.teachers,
@@ -42,36 +43,37 @@ def describe(visitor: Visitor) -> Data:
         "totals": room.totals.points,
         "readings": room.readings.points,
     }
-    if learner and room.game.small:
-        state["worstLoss"] = evaluate(learner.policy, room.game, seat=room.seat).worst_loss
-        if not room.sitting.match.over:
-            moves = [move for move in room.sitting.moves if move is not None]
-            state["winning"] = winning_chances(learner.policy, room.game, room.seat, moves).tolist()
+    if learner and room.exact:
+        best_reply = BestReply(learner.policy, room.game, room.seat)
+        state["worstLoss"] = best_reply.chance
+        if not room.session.match.over:
+            moves = [move for move in room.session.moves if move is not None]
+            state["winning"] = best_reply.chances_after(moves).tolist()
     if learner and has_boxes(learner):
-        changes = room.sitting.reinforcement()
+        changes = room.session.reinforcement()
         state["matchboxes"] = {
             "colours": list(COLOURS.items()),
             "settings": asdict(learner.settings),
             "wall": [_box(room, box) for box in boxes(learner, room.seat)],
-            "open": [_opened(room, t, changes) for t in room.sitting.thoughts if t.opened],
+            "open": [_opened(room, t, changes) for t in room.session.thoughts if t.opened],
         }
     if learner and hasattr(learner.agent, "priority_board"):
-        position = latest[0].position if latest else room.sitting.match.position
+        position = latest[0].position if latest else room.session.match.position
         state["priority"] = learner.agent.ranks(position).tolist()
     return state
 
 
 def verdicts(room: Room) -> Data:
     """The solver's word on each of the person's moves."""
-    if room.sitting.match.over:
+    if room.session.match.over:
         raise InputError("The game is over.")
-    values = room.game.solve(room.sitting.match.position)
+    values = room.game.solve(room.session.match.position)
     return {str(a): VERDICTS[int(values[a])] for a in np.flatnonzero(~np.isnan(values))}
 
 
 def winning_line(room: Room) -> list[Data]:
     """A game that the machine's greedy play loses, move by move."""
-    if not room.learner or not room.game.small:
+    if not room.learner or not room.exact:
         raise InputError("That needs a learner, and a game that is small enough for a proof.")
     match, steps = Match(room.game), []
     for action in how_to_beat(room.learner.greedy, room.game, room.seat):
@@ -90,21 +92,21 @@ def _about(learner: Learner, learns_from_play: bool) -> str:
     if has_boxes(learner):
         return summary
     only_training = " It learns from training, but not from your games." * (not learns_from_play)
-    return f"{summary}{only_training} What it is told in advance: {learner.recipe.told}"
+    return f"{summary}{only_training} What it is told in advance: {learner.agent_spec.told}"
 
 
 def _latest_turn(room: Room) -> list[Thought]:
-    thoughts = room.sitting.thoughts
+    thoughts = room.session.thoughts
     turns = [int(room.game.turns(thought.position[None])[0]) for thought in thoughts]
     return [thought for thought, turn in zip(thoughts, turns, strict=True) if turn == turns[-1]]
 
 
 def _table(room: Room, latest: list[Thought]) -> Data:
-    game, match = room.game, room.sitting.match
+    game, match = room.game, room.session.match
     squares, words = int(game.lines.max()) + 1, game.words(match.seen_by(0), 0)
-    legal = room.sitting.legal
+    legal = room.session.legal
     chosen = [thought.action for thought in latest if thought.action is not None]
-    just_now = bool(chosen) and room.sitting.moves[-1] == chosen[-1]
+    just_now = bool(chosen) and room.session.moves[-1] == chosen[-1]
     told = f"It chose {' and '.join(map(game.action_name, chosen))}. " * just_now
     return {
         "side": isqrt(squares),
@@ -120,7 +122,7 @@ def _table(room: Room, latest: list[Thought]) -> Data:
             for action in np.flatnonzero(game.legal(thought.position[None])[0])
         },
         "over": match.over,
-        "status": room.sitting.outcome()
+        "status": room.session.outcome()
         if match.over
         else f"{told}Choose a {game.action_label(legal[0])[0]}.",
     }

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from menace_agents import Learner, make
-from menace_agents.matchboxes import has_boxes
-from menace_agents.recipe import prepare
-from menace_agents.saving import unpack
+from menace_agents.core.saving import unpack
+from menace_agents.core.spec import prepare
+from menace_agents.tabular.matchboxes import has_boxes
 from menace_app.web.room import Room
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import one_of
-from menace_gym.players import OPPONENTS, SEAT_NAMES
+from menace_gym.evaluation.scoring import evaluator_class
+from menace_gym.opponents.players import OPPONENTS, SEAT_NAMES
 
-MOST_ROOMS, MOST_UNPACKED = 8, 8_000_000
+MAX_ROOMS, MAX_UNPACKED = 8, 8_000_000
 TABLES = ("menace", "q", "pegasus")
 OTHERS = ("swift", "hebbian", "ntuple", "genetic", "ppo", "dqn", "a2c")
 KEY = ("game", "machine", "seat")
@@ -34,14 +35,14 @@ def machines_for(game: Game) -> tuple[str, ...]:
         except InputError:
             return False
 
-    return (*filter(plays, TABLES * game.small + OTHERS), *OPPONENTS)
+    return (*filter(plays, TABLES * evaluator_class(game).exact + OTHERS), *OPPONENTS)
 
 
 class Visitor:
     def __init__(
-        self, game: Game, guest: Learner | str | None, seat: str, dice: np.random.Generator
+        self, game: Game, guest: Learner | str | None, seat: str, rng: np.random.Generator
     ) -> None:
-        self._guest, self._dice = guest if isinstance(guest, Learner) else None, dice
+        self._guest, self._rng = guest if isinstance(guest, Learner) else None, rng
         self._rooms: dict[tuple[str, str, str], Room] = {}
         first = GUEST if self._guest else guest or machines_for(game)[0]
         self.enter(game.name, str(first), seat if seat in SEAT_NAMES else "first")
@@ -55,10 +56,9 @@ class Visitor:
 
     def enter(self, game: str, machine: str, seat: str) -> None:
         """Go to a machine, which is as this visitor left it."""
-        rules = get_game(game)
         key = (
             game,
-            one_of("machine", machine, self.machines(rules)),
+            one_of("machine", machine, self.machines(get_game(game))),
             one_of("seat", seat, SEAT_NAMES),
         )
         self._keep(key, self._rooms.get(key) or self._fresh(key, {}))
@@ -69,12 +69,12 @@ class Visitor:
         self._replace(self.key, self._fresh(self.key, options))
 
     def upload(self, content: bytes) -> None:
-        learner = unpack(content, "That file", self._seed(), MOST_UNPACKED, only="menace")
+        learner = unpack(content, "That file", self._seed(), MAX_UNPACKED, only="menace")
         if not has_boxes(learner):
             raise InputError(f"That MENACE plays {learner.game.title}, so it has no matchboxes.")
         seat = learner.seat if learner.seat in SEAT_NAMES else self.key[2]
         self._replace(
-            (learner.game.name, "menace", seat), Room(learner.game, learner, seat, self._dice)
+            (learner.game.name, "menace", seat), Room(learner.game, learner, seat, self._rng)
         )
 
     def undo(self) -> None:
@@ -99,14 +99,14 @@ class Visitor:
             machine = make(name, game, self._seed(), **options)
         if isinstance(machine, Learner):
             machine.seat = seat
-        return Room(get_game(game), machine, seat, self._dice)
+        return Room(get_game(game), machine, seat, self._rng)
 
     def _keep(self, key: tuple[str, str, str], room: Room) -> None:
         self._rooms.pop(key, None)
         self._rooms[key], self.key = room, key
-        if len(self._rooms) > MOST_ROOMS:
+        if len(self._rooms) > MAX_ROOMS:
             others = list(self._rooms)[:-1]  # The least recent first.
             del self._rooms[next((k for k in others if self._rooms[k].untouched), others[0])]
 
     def _seed(self) -> int:
-        return int(self._dice.integers(2**31))
+        return int(self._rng.integers(2**31))

@@ -1,1 +1,1 @@
-"""One folder for each game."""
+"""A file or a folder for each game, and the registry."""

@@ -1,7 +1,7 @@
 """Many games at once: the native Gymnasium `VectorEnv`, and the views in batched form."""
 
-from menace_gym.vector.dice import RandomMoves
 from menace_gym.vector.env import GameVectorEnv
+from menace_gym.vector.rng import RandomMoves
 from menace_gym.vector.wrappers import CanonicalSymmetry, OneHot, RandomSymmetry, StateIndex
 
 __all__ = [

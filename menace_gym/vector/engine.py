@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.players import Player
-from menace_gym.vector.dice import Dice
+from menace_gym.opponents.players import Player
+from menace_gym.vector.rng import RngStates
 
 Masks = NDArray[np.int8]
 
@@ -29,8 +29,8 @@ class Engine(ABC):
     restarts_at_once = False
     """Will finished games be restarted right after each step?"""
 
-    def __init__(self, opponent: Player, seats: tuple[int, ...], dice: Dice) -> None:
-        self.game, self.opponent, self.seats, self.dice = opponent.game, opponent, seats, dice
+    def __init__(self, opponent: Player, seats: tuple[int, ...], rng: RngStates) -> None:
+        self.game, self.opponent, self.seats, self.rng = opponent.game, opponent, seats, rng
 
     @abstractmethod
     def restart(self, games: Ints, position: Position | None = None) -> None:

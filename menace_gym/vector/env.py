@@ -13,12 +13,12 @@ from menace_gym.encodings import Encoding
 from menace_gym.env import ILLEGAL, RENDER_MODES, IllegalMoveError, Info, render, start_position
 from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
+from menace_gym.games.registry import get_game
 from menace_gym.jit import compiled
-from menace_gym.players import SEATS, Player, get_player
-from menace_gym.policies import Policy, thresholds, uniform
-from menace_gym.registry import get_game
-from menace_gym.vector.dice import dice_from, throws
+from menace_gym.opponents.players import SEATS, Player, get_player
+from menace_gym.opponents.policies import Policy, thresholds, uniform
 from menace_gym.vector.engine import Masks, Step
+from menace_gym.vector.rng import states_from, variates
 from menace_gym.vector.ruled import RuledEngine
 from menace_gym.vector.tabled import TabledEngine
 
@@ -133,7 +133,7 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
             seeds += np.arange(self.num_envs, dtype=np.uint64)
         else:
             chosen = chosen & [s is not None for s in listed]
-        self._engine.dice[chosen] = dice_from(seeds[chosen])
+        self._engine.rng[chosen] = states_from(seeds[chosen])
         if chosen[0]:
             super().reset(seed=int(listed[0]))
 
@@ -151,8 +151,8 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
                 f"{self._engine.look()[0][game].tolist()}. "
                 f"The legal actions are {np.flatnonzero(masks[game]).tolist()}."
             )
-        moves, thrown = moves.copy(), throws(self._engine.dice, games)
-        moves[games] = (thresholds(uniform(masks[games])) <= thrown[:, None]).sum(axis=1)
+        moves, drawn = moves.copy(), variates(self._engine.rng, games)
+        moves[games] = (thresholds(uniform(masks[games])) <= drawn[:, None]).sum(axis=1)
         return moves, illegal
 
     def _restart_now(self, step: Step, infos: Info) -> Positions:

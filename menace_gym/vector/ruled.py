@@ -1,7 +1,8 @@
 """The engine that applies a game's rules to each position: for any game and any opponent.
 
 A game's status is what the agent's last move led to: AGAIN if it is to move, PASSED if the
-opponent is, and otherwise how the game ended.
+opponent is, and otherwise how the game ended. For speed, it has its own compiled copy of
+`Match.play_turn`.
 """
 
 from collections.abc import Callable
@@ -15,28 +16,28 @@ from menace_gym.arrays import Bools, Ints, Position, Positions
 from menace_gym.game import Game
 from menace_gym.intrinsics import bits_of, count
 from menace_gym.jit import compiled, rule
-from menace_gym.players import Player, RulePlayer
-from menace_gym.policies import thresholds
+from menace_gym.opponents.players import Player, RulePlayer
+from menace_gym.opponents.policies import thresholds
 from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, WON
-from menace_gym.vector.dice import Dice, nth_bit, roll, throws
 from menace_gym.vector.engine import Engine, Masks, Step
+from menace_gym.vector.rng import RngStates, nth_bit, roll, variates
 
 Statuses = NDArray[np.int8]
 PAID = np.array(REWARDS)
 
 
 class Kernels(NamedTuple):
-    own_moves: Callable[[Positions, Bools, Statuses, Ints, Bools, Dice, Position, Ints], None]
+    own_moves: Callable[[Positions, Bools, Statuses, Ints, Bools, RngStates, Position, Ints], None]
     their_moves: Callable[[Positions, Bools, Statuses, Ints, Ints], None]
     mark_legal: Callable[[Positions, Bools, Statuses], None]
 
 
 class RuledEngine(Engine):
-    def __init__(self, opponent: Player, seats: tuple[int, ...], dice: Dice) -> None:
-        super().__init__(opponent, seats, dice)
-        self._positions = np.tile(self.game.start, (len(dice), 1))
-        self._masks = np.zeros((len(dice), self.game.n_actions), bool)
-        self._status = np.zeros(len(dice), np.int8)
+    def __init__(self, opponent: Player, seats: tuple[int, ...], rng: RngStates) -> None:
+        super().__init__(opponent, seats, rng)
+        self._positions = np.tile(self.game.start, (len(rng), 1))
+        self._masks = np.zeros((len(rng), self.game.n_actions), bool)
+        self._status = np.zeros(len(rng), np.int8)
         self._seats = np.array(seats)
         self._walkovers = np.zeros(0, np.int64)
         """Games that the opponent forfeited with its opening move: the agent's next move wins."""
@@ -44,7 +45,7 @@ class RuledEngine(Engine):
 
     def restart(self, games: Ints, position: Position | None = None) -> None:
         self._positions[games] = self.game.start if position is None else position
-        seats = self._seats[(throws(self.dice, games) * len(self._seats)).astype(int)]
+        seats = self._seats[(variates(self.rng, games) * len(self._seats)).astype(int)]
         self._status[games] = np.where(seats & (position is None), PASSED, AGAIN)
         self._walkovers = np.setdiff1d(self._walkovers, games)
         self._answer(begun=games)
@@ -54,7 +55,7 @@ class RuledEngine(Engine):
         illegal, won, self._opening = np.empty(len(actions), bool), self._walkovers, None
         state = self._positions, self._masks, self._status
         _kernels(self.game).own_moves(
-            *state, actions, illegal, self.dice, self.game.start, self._seats
+            *state, actions, illegal, self.rng, self.game.start, self._seats
         )
         if len(won):
             self._positions[won], self._status[won] = self.game.start, WON
@@ -69,7 +70,7 @@ class RuledEngine(Engine):
         """Play the opponent's turn wherever it is due, and bring the masks up to date."""
         state, kernels = (self._positions, self._masks, self._status), _kernels(self.game)
         if isinstance(self.opponent, RulePlayer):
-            _turns_by_rule(self.game, self.opponent.rule)(*state, self.dice)
+            _turns_by_rule(self.game, self.opponent.rule)(*state, self.rng)
         else:
             while len(waiting := np.flatnonzero(self._status == PASSED)):
                 kernels.their_moves(*state, waiting, self._their_choices(waiting))
@@ -80,9 +81,9 @@ class RuledEngine(Engine):
         kernels.mark_legal(*state)
 
     def _their_choices(self, games: Ints) -> Ints:
-        positions, thrown = self._positions[games], throws(self.dice, games)
+        positions, drawn = self._positions[games], variates(self.rng, games)
         if self.opponent.name:
-            seeds = (np.random.default_rng(seed) for seed in self.dice[games])
+            seeds = (np.random.default_rng(seed) for seed in self.rng[games])
             return np.array(list(map(self.opponent.move, positions, seeds)), dtype=np.int64)
         if self._opening is not None and (positions == self.game.start).all():
             chances, self._opening = self._opening, None
@@ -92,7 +93,7 @@ class RuledEngine(Engine):
             chances, self._opening = both[:-1], both[-1:]
         else:
             chances = self.opponent.probabilities(positions)
-        return np.asarray((thresholds(chances) <= thrown[:, None]).sum(axis=1))
+        return np.asarray((thresholds(chances) <= drawn[:, None]).sum(axis=1))
 
 
 @rule
@@ -113,7 +114,7 @@ def _kernels(game: Game) -> Kernels:
         status: Statuses,
         actions: Ints,
         illegal: Bools,
-        dice: Dice,
+        rng: RngStates,
         start: Position,
         seats: Ints,
     ) -> None:
@@ -122,7 +123,7 @@ def _kernels(game: Game) -> Kernels:
             if status[i] >= WON:
                 for entry in range(len(start)):
                     position[entry] = start[entry]
-                status[i] = PASSED if seats[roll(dice, i, len(seats))] else AGAIN
+                status[i] = PASSED if seats[roll(rng, i, len(seats))] else AGAIN
             elif masks[i, actions[i]]:
                 status[i] = play(position, actions[i])
                 if status[i] == PASSED:
@@ -153,18 +154,20 @@ def _kernels(game: Game) -> Kernels:
 
 
 @cache
-def _turns_by_rule(game: Game, name: str) -> Callable[[Positions, Bools, Statuses, Dice], None]:
+def _turns_by_rule(
+    game: Game, name: str
+) -> Callable[[Positions, Bools, Statuses, RngStates], None]:
     mark, n_actions = getattr(game.rules, name), game.n_actions
     _, _, play, swap_sides = game.rules
 
     @compiled
-    def their_turns(positions: Positions, masks: Bools, status: Statuses, dice: Dice) -> None:
+    def their_turns(positions: Positions, masks: Bools, status: Statuses, rng: RngStates) -> None:
         for i in range(len(status)):
             position, mask = positions[i], masks[i]
             while status[i] == PASSED:
                 mark(position, mask)
                 marked = bits_of(masks, i, n_actions)
-                action = nth_bit(marked, roll(dice, i, count(marked)), n_actions)
+                action = nth_bit(marked, roll(rng, i, count(marked)), n_actions)
                 status[i] = seen_by_agent(play(position, action))
                 if status[i] != PASSED:
                     swap_sides(position)

@@ -2,6 +2,7 @@
 
 A state is a number: first the tree's positions, then each way in which a game can end. A named
 opponent picks evenly among some moves, so what can follow a move is a short list of states.
+For speed, a move and its reply are joined in the tables, and not played by a `Match`.
 """
 
 from collections.abc import Callable
@@ -14,10 +15,10 @@ from numpy.typing import NDArray
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.intrinsics import copy_row
 from menace_gym.jit import compiled
-from menace_gym.players import Player
+from menace_gym.opponents.players import Player
 from menace_gym.rules import LOST, PASSED, REWARDS, WON
-from menace_gym.vector.dice import Dice, roll, throws
 from menace_gym.vector.engine import Engine, Masks, Step
+from menace_gym.vector.rng import RngStates, roll, variates
 
 FOUL = LOST + 1
 """The result of an illegal move."""
@@ -38,11 +39,11 @@ class Tables(NamedTuple):
 
 
 class TabledEngine(Engine):
-    def __init__(self, opponent: Player, seats: tuple[int, ...], dice: Dice) -> None:
-        super().__init__(opponent, seats, dice)
+    def __init__(self, opponent: Player, seats: tuple[int, ...], rng: RngStates) -> None:
+        super().__init__(opponent, seats, rng)
         self._tables = _tables(opponent, seats)
-        self._states = np.zeros(len(dice), np.uint32)
-        self._shapes = (len(dice), len(self.game.start)), (len(dice), self.game.n_actions)
+        self._states = np.zeros(len(rng), np.uint32)
+        self._shapes = (len(rng), len(self.game.start)), (len(rng), self.game.n_actions)
 
     @staticmethod
     def suits(opponent: Player) -> bool:
@@ -53,16 +54,14 @@ class TabledEngine(Engine):
             self._states[games] = self.game.tree.number(position)
             return
         first, length = divmod(int(self._tables.lists[-1, 0]), 256)
-        drawn = first + (throws(self.dice, games) * length).astype(int)
+        drawn = first + (variates(self.rng, games) * length).astype(int)
         self._states[games] = self._tables.states[drawn]
 
     def step(self, actions: Ints) -> Step:
         n, tables = len(actions), self._tables
         positions, masks = np.empty(self._shapes[0], np.int8), np.empty(self._shapes[1], np.int8)
         step = Step(positions, masks, np.empty(n), np.empty(n, bool), np.empty(n, bool))
-        _kernel(positions.shape[1], masks.shape[1])(
-            actions, self._states, self.dice, *tables, *step
-        )
+        _kernel(positions.shape[1], masks.shape[1])(actions, self._states, self.rng, *tables, *step)
         return step
 
     def look(self) -> tuple[Positions, Masks]:
@@ -103,7 +102,7 @@ def _kernel(width: int, n_actions: int) -> Callable[..., None]:
     def move_all(
         actions: Ints,
         now: States,
-        dice: Dice,
+        rng: RngStates,
         lists: States,
         states: States,
         all_masks: Masks,
@@ -122,7 +121,7 @@ def _kernel(width: int, n_actions: int) -> Callable[..., None]:
         rows, flat = np.minimum(now, finished), lists.ravel()
         for i in range(n):
             listed = flat[np.uint64(rows[i] * n_actions + actions[i])]
-            now[i] = states[np.uint64((listed >> 8) + roll(dice, i, listed & 255))]
+            now[i] = states[np.uint64((listed >> 8) + roll(rng, i, listed & 255))]
         for i in range(n):
             rows[i], over[i], illegal[i] = (
                 min(now[i], finished),

@@ -10,8 +10,8 @@ from gymnasium.error import ResetNeeded
 from scipy.stats import chisquare
 
 from menace_gym import InputError, evaluate, make_env
-from menace_gym.players import get_player
-from menace_gym.policies import uniform
+from menace_gym.opponents.players import get_player
+from menace_gym.opponents.policies import uniform
 from menace_gym.wrappers import CanonicalSymmetry, OneHot, RandomSymmetry
 
 GAMES = ["tictactoe", "quarto"]
@@ -25,20 +25,20 @@ def resigning(observations, masks):
     return np.zeros(masks.shape)
 
 
-def finish(env, mask, dice):
+def finish(env, mask, rng):
     """Play at random to the end, and return all that was seen."""
     seen, over = [], False
     while not over:
-        observation, reward, over, _, info = env.step(dice.choice(np.flatnonzero(mask)))
+        observation, reward, over, _, info = env.step(rng.choice(np.flatnonzero(mask)))
         mask = info["action_mask"]
         seen.append((observation.tolist(), reward, mask.tolist()))
     return seen
 
 
 def play(env, games, seed):
-    dice = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     env.reset(seed=seed)
-    return [finish(env, env.reset()[1]["action_mask"], dice) for _ in range(games)]
+    return [finish(env, env.reset()[1]["action_mask"], rng) for _ in range(games)]
 
 
 @pytest.mark.parametrize("seat", ["first", "second", "random"])

@@ -52,7 +52,7 @@ def test_pettingzoos_own_checks(game, illegal, capsys):
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_pettingzoo_gives_what_the_single_env_gives(game, seat):
-    both, dice = pettingzoo.env(game), np.random.default_rng(0)
+    both, rng = pettingzoo.env(game), np.random.default_rng(0)
     single = make_env(game, opponent=lowest, seat=("first", "second")[seat])
     for _ in range(20):
         both.reset()
@@ -65,7 +65,7 @@ def test_pettingzoo_gives_what_the_single_env_gives(game, seat):
                     seen, {"observation": expected, "action_mask": info["action_mask"]}
                 )
                 if not over:
-                    action = dice.choice(np.flatnonzero(seen["action_mask"]))
+                    action = rng.choice(np.flatnonzero(seen["action_mask"]))
                     expected, paid, _, _, info = single.step(action)
             both.step(action)
         assert totals == {f"player_{seat}": paid, f"player_{1 - seat}": -paid}

@@ -1,21 +1,21 @@
 """The published machines, rebuilt: what was claimed for each, and what we get."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import Parallel, delayed
 
-from menace_agents.settings import configure, option
-from menace_bench import folder
-from menace_bench.pages import write_page
+from menace_agents.core.settings import configure, option
+from menace_bench.config.study import MAX_SEED
+from menace_bench.report.pages import write_page
+from menace_bench.report.style import styled
 from menace_bench.reproductions import counts, kissel, michie, network, variants
 from menace_bench.reproductions.claims import COLUMNS, RULE, Claim, Section
-from menace_bench.study import MAX_SEED
-from menace_bench.style import styled
+from menace_bench.running.workers import Workers
+from menace_bench.storage import folder
 from menace_gym import InputError
 
 Part = Callable[[range], Section]
@@ -31,15 +31,13 @@ PARTS: tuple[tuple[Part, int], ...] = (
     (kissel.section, 5),
 )
 """Each section, and the number by which the seeds are divided for it, since its runs are slower."""
-FEWEST_SEEDS = 2
+MIN_SEEDS = 2
 CLAIMS = "claims.csv"
 
 
 @dataclass(frozen=True)
 class Settings:
-    seeds: int = option(
-        1000, "Runs of MENACE; slower parts take fewer.", ge=FEWEST_SEEDS, le=20_000
-    )
+    seeds: int = option(1000, "Runs of MENACE; slower parts take fewer.", ge=MIN_SEEDS, le=20_000)
     seed: int = option(0, "The first seed.", ge=0, le=MAX_SEED)
     jobs: int | None = option(None, "Worker processes: all cores.", ge=1, le=512)
     out: Path | None = option(None, "The folder for the report.")
@@ -75,11 +73,12 @@ def reproduce(
             stack.enter_context(folder.locked(out))
         # The sections with the slowest runs start first, so that the workers end together.
         jobs = (
-            delayed(_work)(place, range(s.seed, s.seed + max(s.seeds // fewer, FEWEST_SEEDS)))
+            (place, range(s.seed, s.seed + max(s.seeds // fewer, MIN_SEEDS)))
             for place, (_, fewer) in sorted(enumerate(PARTS), key=lambda part: -part[1][1])
         )
         done = {}
-        for place, section in Parallel(s.jobs or -1, return_as="generator_unordered")(jobs):
+        workers = stack.enter_context(closing(Workers(s.jobs, timeout=None)))
+        for place, section in workers.each(lambda worker, job: worker.call(_work, job), jobs):
             done[place] = section
             watch(section)
         found = Reproduction([done[place] for place in sorted(done)], out)
@@ -98,6 +97,7 @@ def reproduce(
     return found
 
 
-def _work(place: int, seeds: range) -> tuple[int, Section]:
+def _work(job: tuple[int, range]) -> tuple[int, Section]:
+    place, seeds = job
     with styled():
         return place, PARTS[place][0](seeds)

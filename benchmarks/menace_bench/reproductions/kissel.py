@@ -8,8 +8,8 @@ from menace_bench.reproductions.counts import KISSEL
 from menace_bench.training import train
 from menace_gym import evaluate, get_game
 from menace_gym.arrays import Bools, Floats, Positions
-from menace_gym.players import get_player
-from menace_gym.sampled import play_out
+from menace_gym.evaluation.sampled import play_out
+from menace_gym.opponents.players import get_player
 
 GAME = get_game("quarto")
 GAMES, SAMPLE = 20, 100
@@ -28,18 +28,10 @@ def section(seeds: range) -> Section:
         note = f"His opponent was a person. A random player wins about {chance:.0%} here."
         corners = over_seeds([corner_share(run.learner, name) for run in runs])
         liking = "He saw a liking for corners. With no liking, a quarter would go there."
-        claims += [
-            Claim(
-                KISSEL, f"Wins in {GAMES} games against {name}", 0.30, won, note, comparable=False
-            ),
-            Claim(
-                KISSEL,
-                f"Pieces placed in corners, after those games against {name}",
-                None,
-                corners,
-                liking,
-            ),
-        ]
+        wins = f"Wins in {GAMES} games against {name}"
+        placed = f"Pieces placed in corners, after those games against {name}"
+        claims.append(Claim(KISSEL, wins, 0.30, won, note, comparable=False))
+        claims.append(Claim(KISSEL, placed, None, corners, liking))
         figures = {"priority-board": runs[0].learner.figure()}
     text = (
         "It copies one opponent's turn from each game. With more games its outputs saturate, "
@@ -56,6 +48,6 @@ def corner_share(learner: Learner, opponent: str) -> float:
         placed[:] += chances.sum(axis=0)
         return chances
 
-    dice = np.random.default_rng(learner.seed)
-    play_out(get_player(GAME, watched), get_player(GAME, opponent), "first", SAMPLE, dice)
+    rng = np.random.default_rng(learner.seed)
+    play_out(get_player(GAME, watched), get_player(GAME, opponent), "first", SAMPLE, rng)
     return float(placed[CORNERS].sum() / placed[:16].sum())

@@ -7,20 +7,22 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from menace_agents import Learner, make
-from menace_agents.menace import MICHIES
-from menace_bench.practice import practise
-from menace_bench.readings import EXACT, read_exactly
+from menace_agents.tabular.menace import MICHIES
+from menace_bench.report.style import COLOURS, INK
+from menace_bench.report.wording import share
 from menace_bench.reproductions.claims import Claim, Grid, Section, over_seeds, share_of_seeds
 from menace_bench.reproductions.counts import CLASSROOM, MICHIE
-from menace_bench.style import COLOURS, INK
-from menace_bench.tally import Counts
-from menace_bench.wording import share
+from menace_bench.running.counting import Counts
+from menace_bench.running.loop import run_training
+from menace_bench.running.readings import read
 from menace_gym import get_game
 from menace_gym.arrays import Floats
+from menace_gym.evaluation.evaluator import COLUMNS
+from menace_gym.opponents.players import OPPONENTS, get_player
 from menace_gym.pictures import new_figure
-from menace_gym.players import OPPONENTS, get_player
 
 GAME = get_game("tictactoe")
+COLOUR = COLOURS["menace"]
 WON, LOST, CENTRE = 0, 2, 4
 TOURNAMENT, RECALLED, LONG = 220, 500, 3000
 
@@ -46,7 +48,9 @@ def trained(
     points, counts, seen = sorted(stops), list[Counts](), []
     for seed in seeds:
         learner = make(spec, GAME, seed)
-        practise(learner, get_player(GAME, opponent), "first", points[-1], points, counts.append)
+        run_training(
+            learner, get_player(GAME, opponent), "first", points[-1], points, counts.append
+        )
         seen.append(look(learner))
     return np.array(counts, dtype=float).reshape(len(seeds), len(points), 3), np.array(seen)
 
@@ -56,7 +60,7 @@ def first_box(learner: Learner) -> Any:
 
 
 def reading(learner: Learner, opponent: str) -> list[float]:
-    return list(read_exactly(learner, opponent, "first").values())
+    return list(read(learner, get_player(GAME, opponent), "first").values())
 
 
 def classroom(seeds: range) -> Section:
@@ -87,28 +91,16 @@ def tournament(seeds: range) -> Section:
         stops = [*range(TOURNAMENT + 1), RECALLED]
         counts, readings = trained("menace", name, seeds, stops, lambda m: reading(m, "random"))
         totals[name] = counts[:, : TOURNAMENT + 1] @ MICHIES
-        unbeatable = share_of_seeds(readings[:, EXACT.index("worst_loss")] == 0)
+        unbeatable = share_of_seeds(readings[:, COLUMNS.index("worst_loss")] == 0)
         ending = over_seeds(totals[name][:, -1])
         plotted = "His plot is of one tournament against a person."
-        claims += [
-            Claim(
-                MICHIE,
-                f"Running total after {TOURNAMENT} games against {name}",
-                None,
-                ending,
-                plotted,
-                "count",
-            ),
-            Claim(
-                MICHIE,
-                f"Flawless after {RECALLED} games against {name}",
-                1.0,
-                unbeatable,
-                person,
-                comparable=False,
-            ),
-        ]
-        rows.append([name, share(unbeatable.value), share(readings[:, EXACT.index("loss")].mean())])
+        total = f"Running total after {TOURNAMENT} games against {name}"
+        flawless = f"Flawless after {RECALLED} games against {name}"
+        claims.append(Claim(MICHIE, total, None, ending, plotted, "count"))
+        claims.append(Claim(MICHIE, flawless, 1.0, unbeatable, person, comparable=False))
+        rows.append(
+            [name, share(unbeatable.value), share(readings[:, COLUMNS.index("loss")].mean())]
+        )
     headings = [
         "Trained against",
         "Seeds unbeatable when greedy",
@@ -154,15 +146,9 @@ def _placed(claims: list[Claim]) -> Figure:
     figure = new_figure(figsize=(11, 0.4 * len(claims) + 1.2), layout="constrained")
     axes, places = figure.subplots(), range(len(claims))
     lows, highs = [100 * c.low for c in claims], [100 * c.high for c in claims]
-    axes.hlines(places, lows, highs, COLOURS["menace"], lw=9, alpha=0.4, label="95% of our seeds")
+    axes.hlines(places, lows, highs, COLOUR, lw=9, alpha=0.4, label="95% of our seeds")
     axes.plot(
-        [100 * c.ours for c in claims],
-        places,
-        "|",
-        color=COLOURS["menace"],
-        ms=14,
-        mew=2,
-        label="our median",
+        [100 * c.ours for c in claims], places, "|", color=COLOUR, ms=14, mew=2, label="our median"
     )
     axes.plot([100 * (c.published or 0) for c in claims], places, "D", color=INK, label="published")
     axes.set_yticks(places, [claim.claim for claim in claims], size=10.5)
@@ -177,15 +163,9 @@ def _running_totals(totals: dict[str, Floats]) -> Figure:
     for axes, (name, runs) in zip(panels, totals.items(), strict=True):
         low, high = np.quantile(runs, [0.025, 0.975], axis=0)
         axes.fill_between(
-            range(len(low)),
-            low,
-            high,
-            color=COLOURS["menace"],
-            alpha=0.2,
-            lw=0,
-            label="95% of seeds",
+            range(len(low)), low, high, color=COLOUR, alpha=0.2, lw=0, label="95% of seeds"
         )
-        axes.plot(runs[0], color=COLOURS["menace"], lw=2, label="the first seed")
+        axes.plot(runs[0], color=COLOUR, lw=2, label="the first seed")
         axes.axhline(0, color=INK, lw=1)
         axes.set(title=f"Against {name}", xlabel="Games", xlim=(0, TOURNAMENT))
     panels[0].set_ylabel("Running total of beads")

@@ -5,14 +5,14 @@ from math import inf
 import numpy as np
 
 from menace_agents import Learner, make
-from menace_agents.recipe import Recipe
-from menace_agents.saving import pack
-from menace_bench.practice import practise
-from menace_bench.readings import read_exactly
+from menace_agents.core.saving import pack
+from menace_agents.core.spec import AgentSpec
 from menace_bench.reproductions.claims import Claim, Section, over_seeds, share_of_seeds
-from menace_bench.tally import Counts
+from menace_bench.running.counting import Counts
+from menace_bench.running.loop import run_training
+from menace_bench.running.readings import read
 from menace_gym import evaluate, get_game
-from menace_gym.players import get_player
+from menace_gym.opponents.players import get_player
 
 SOURCE, GAME = "Evolved table", get_game("tictactoe")
 GAMES, EVERY = 100_000, 500
@@ -47,30 +47,18 @@ def section(seeds: range) -> Section:
     proved = share_of_seeds([games < inf for _, games in evolved])
     risks = np.array([evaluate(one.policy, GAME, seat="second").worst_loss for one, _ in evolved])
     took = over_seeds([games for _, games in evolved])
+    boards = over_seeds([len(table.moves) for table in tables])
     ratio = "“About two to one” is no exact figure; ours is exact."
     claims = [
         Claim(SOURCE, "The champion's chance of losing to any opponent", 0.0, over_seeds(risks)),
         Claim(SOURCE, f"Seeds that become unbeatable within {GAMES:,} games", None, proved),
         Claim(SOURCE, "Games until it is unbeatable", None, took, unit="count"),
-        Claim(
-            SOURCE,
-            "Boards in its table",
-            17,
-            over_seeds([len(t.moves) for t in tables]),
-            unit="count",
-        ),
+        Claim(SOURCE, "Boards in its table", 17, boards, unit="count"),
         Claim(SOURCE, "No table: decided games won by the first player", None, no_table, ratio),
-        *(
-            Claim(
-                SOURCE,
-                words,
-                published,
-                over_seeds([one[key][mark] for one in marks]),
-                OPENINGS * mark.startswith("sent"),
-            )
-            for key, mark, words, published in FIGURES
-        ),
     ]
+    for key, mark, words, published in FIGURES:
+        ours = over_seeds([one[key][mark] for one in marks])
+        claims.append(Claim(SOURCE, words, published, ours, OPENINGS * mark.startswith("sent")))
     text = (
         "A hobbyist evolved an unbeatable second player, and taught its table to a network. The "
         "write-up does not mention a reflex, but its figures fit only if both sides take a win or "
@@ -89,17 +77,17 @@ def evolve(seed: int) -> tuple[Learner, float]:
 
     def stop(counts: Counts) -> bool:
         nonlocal proved
-        if read_exactly(learner, "careful", "second")["worst_loss"] == 0:
+        if read(learner, careful, "second")["worst_loss"] == 0:
             proved = sum(counts)
         return proved < inf
 
-    practise(learner, careful, "second", GAMES, range(0, GAMES + 1, EVERY), stop)
+    run_training(learner, careful, "second", GAMES, range(0, GAMES + 1, EVERY), stop)
     return learner, proved
 
 
 def marks_of(champion: Learner, **options: object) -> dict[str, float]:
     network = Learner(
-        Recipe("backprop", "raw", {"table": pack(champion), **options}), GAME, champion.seed
+        AgentSpec("backprop", "raw", {"table": pack(champion), **options}), GAME, champion.seed
     )
     score = evaluate(network.policy, GAME, "careful", "second")
     decided = score.win / (score.win + score.loss) if score.win + score.loss else np.nan

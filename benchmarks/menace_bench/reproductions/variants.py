@@ -4,9 +4,9 @@ from math import isfinite
 
 import numpy as np
 
-from menace_bench import wording
 from menace_bench.comparison import compare
-from menace_bench.figures import regret
+from menace_bench.report import wording
+from menace_bench.report.figures import regret
 from menace_bench.reproductions.claims import Claim, Grid, Section, over_seeds
 from menace_bench.reproductions.counts import MICHIE
 from menace_bench.results import Results

@@ -78,5 +78,5 @@ class Quarto(Game):
 
 @cache
 def _puzzles() -> Puzzles:
-    """`benchmarks/quarto_puzzles.py` writes them."""
+    """`benchmarks/generators/quarto_puzzles.py` writes them."""
     return Puzzles(**stored.load("puzzles"))

@@ -1,7 +1,7 @@
 """The opening book: the value of every position with at most four pieces placed.
 
 Nearly all of them are draws, so the file lists only the others, one of each symmetry class.
-`benchmarks/quarto_book.py` writes it.
+`benchmarks/generators/quarto_book.py` writes it.
 """
 
 from functools import cache

@@ -1,15 +1,8 @@
 """Quarto positions as pictures. Size, shade, shape and a hole tell the attributes: no hue."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from menace_gym.arrays import Position
+from menace_gym.arrays import Axes, Position
 from menace_gym.games.quarto.notation import attributes, pieces_left
 from menace_gym.games.quarto.rules import HAND
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 LIGHT, DARK, HOLE, INK, FAINT = "#F0C878", "#33261A", "white", "0.1", "0.45"
 TRAY = 4.25

@@ -50,7 +50,7 @@ def solve(position: Position, progress: Progress | None = None) -> Floats:
     return values
 
 
-def perfect_move(position: Position, dice: np.random.Generator) -> int:
+def perfect_move(position: Position, rng: np.random.Generator) -> int:
     """One of the moves that keep the position's value, each as likely as the others.
 
     Only careful moves are drawn. One of them always keeps the value, and so the player neither
@@ -58,7 +58,7 @@ def perfect_move(position: Position, dice: np.random.Generator) -> int:
     """
     mask = np.empty(32, dtype=bool)
     for_one(RULES).careful(position, mask)
-    actions: list[int] = dice.permutation(np.flatnonzero(mask)).tolist()
+    actions: list[int] = rng.permutation(np.flatnonzero(mask)).tolist()
     for goal in (WIN, DRAW):
         if secures(position, goal):
             return next(action for action in actions if move_secures(position, action, goal))

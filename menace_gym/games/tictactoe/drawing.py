@@ -1,17 +1,11 @@
 """Tic-tac-toe boards as text and as pictures. X always moves first."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from menace_gym.arrays import Position
+from menace_gym.arrays import Axes, Position
 from menace_gym.errors import InputError
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 TYPED = {"x": 1, "o": -1, ".": 0, "-": 0, "_": 0}
 X_COLOUR, O_COLOUR = "#0072B2", "#D55E00"

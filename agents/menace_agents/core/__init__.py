@@ -1,0 +1,1 @@
+"""What every learner shares: the protocol, specs, settings, the registry and saving."""

@@ -1,0 +1,92 @@
+"""An agent inside its view, so that it takes the plain env and answers about plain positions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+
+from menace_agents.core.agent import BuiltIn, StepAgent
+from menace_agents.core.spec import AgentSpec, prepare
+from menace_gym import Game, InputError, get_game, views
+from menace_gym.arrays import Bools, Floats, Positions
+from menace_gym.env import Env, game_of
+from menace_gym.opponents.policies import most_probable
+from menace_gym.wrappers.viewed import in_view
+
+ENV_STREAM, SPACE_STREAM = 2, 4
+
+
+class Learner:
+    """What `make` and `load` return. Other attributes are those of the `agent` inside."""
+
+    def __init__(self, agent_spec: AgentSpec, game: Game, seed: int = 0) -> None:
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise InputError(f"A seed is a whole number from 0 up, not {seed!r}.")
+        self.agent_spec, self.game, self.seed = agent_spec, game, int(seed)
+        self.name, self.view = agent_spec.name, agent_spec.view
+        self.seat = "first"
+        """The seat in which it last trained."""
+        spaces = game.observation_space(), game.action_space()
+        given: tuple[Any, ...] = (game,)
+        if not issubclass(agent_spec.kind, BuiltIn):
+            _seed_spaces(given := spaces, self.seed, SPACE_STREAM)
+        self.agent: Any = agent_spec.kind(*given, seed=self.seed, **agent_spec.options)
+        if isinstance(self.agent, StepAgent) and not hasattr(self.agent, "dice"):
+            StepAgent.__init__(self.agent, *spaces, self.seed)  # Its own __init__ left that out.
+
+    def learn(self, env: Env, games: int) -> None:
+        """Play and learn. An env that was never seeded takes its rng from the agent's seed."""
+        if game_of(env) is not self.game:
+            raise InputError(f"This agent plays {self.game.title}, not {game_of(env).title}.")
+        if not isinstance(games, int | np.integer) or games < 0:
+            raise InputError(f"games is a whole number from 0 up, not {games!r}.")
+        if not env.get_wrapper_attr("seeded"):
+            seed_env(env, self.seed)
+        self.seat = env.unwrapped.seat  # type: ignore[attr-defined]
+        self.agent.learn(in_view(env, self.view), int(games))
+
+    def policy(self, observations: Positions, masks: Bools) -> Floats:
+        """How it would play now."""
+        return views.ask_through(self.game, self.view, self.agent.policy, observations, masks)
+
+    def greedy(self, observations: Positions, masks: Bools) -> Floats:
+        """Uniform among the policy's most probable moves."""
+        return most_probable(self.policy(observations, masks))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name == "agent":  # Asked for while being copied.
+            raise AttributeError(name)
+        return getattr(self.agent, name)
+
+    def __repr__(self) -> str:
+        return f"<{self.name} for {self.game.title}, {self.view} view>"
+
+
+def make(
+    spec: str | type[Any], env: Env | Game | str = "tictactoe", seed: int = 0, **options: Any
+) -> Learner:
+    """A fresh agent, from a spec or a class, for an env or a game's name.
+
+    >>> make("q,epsilon=0.3,view=raw")
+    <q for tic-tac-toe, raw view>
+    """
+    game = get_game(env) if isinstance(env, Game | str) else game_of(env)
+    return Learner(prepare(spec, game, options), game, seed)
+
+
+def env_rng(*seeds: int) -> np.random.Generator:
+    """The rng of the env in a run with this seed."""
+    return np.random.default_rng([seeds[0], ENV_STREAM, *seeds[1:]])
+
+
+def seed_env(env: Env, seed: int) -> None:
+    """Give an env, and its action space, the rng of a run with this seed."""
+    env.unwrapped.np_random = env_rng(seed)
+    _seed_spaces([env.action_space], seed, ENV_STREAM)
+
+
+def _seed_spaces(spaces: Iterable[Space[Any]], seed: int, stream: int) -> None:
+    """A space has an rng of its own, which an agent uses by calling `sample`."""
+    for number, space in enumerate(spaces):
+        space.seed(int(np.random.SeedSequence([seed, stream, number, 1]).generate_state(1)[0]))

@@ -1,0 +1,98 @@
+"""Finding an agent's class: built in, installed, or in a user's file or module."""
+
+import hashlib
+import importlib
+import sys
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from menace_gym.errors import InputError, unknown
+
+ENTRY_POINT_GROUP = "menace_gym.agents"
+
+BUILT_IN = {
+    "menace": "tabular.menace:Menace",
+    "q": "tabular.q_learning:QLearning",
+    "ppo": "sb3.agents:PPO",
+    "dqn": "sb3.agents:DQN",
+    "a2c": "sb3.agents:A2C",
+    "swift": "swift.agent:Swift",
+    "ntuple": "ntuple.agent:NTuple",
+    "hebbian": "hebbian.agent:Hebbian",
+    "pegasus": "tabular.pegasus:Pegasus",
+    "genetic": "evolved.genetic:Genetic",
+    "backprop": "evolved.backprop:Backprop",
+}
+
+
+def names() -> list[str]:
+    """The built-in agents, then those of installed packages."""
+    return list(dict.fromkeys([*BUILT_IN, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]))
+
+
+def file_of(name: str) -> Path | None:
+    """The file that a name such as `my_agent.py:MyAgent` refers to."""
+    place = name.rpartition(":")[0]
+    return Path(place).expanduser() if place.endswith(".py") else None
+
+
+def find(name: str, source: bytes | None = None, again: bool = False) -> type[Any]:
+    """The class for a name. `source` stands in for a plug-in's file, on a machine without it.
+
+    A file is run once, unless it is wanted `again`.
+    """
+    if name in BUILT_IN:
+        name = f"menace_agents.{BUILT_IN[name]}"
+    elif name.endswith(".py"):
+        raise InputError(f"Name the class as well as the file: {name}:MyAgent")
+    elif ":" not in name:
+        installed = entry_points(group=ENTRY_POINT_GROUP, name=name)
+        if not installed and Path(name).is_file():
+            raise InputError(
+                f"{name} is a file, and training starts from a fresh agent's spec. A saved agent "
+                "is for evaluate, play, boxes and --opponent."
+            )
+        if not installed:
+            raise unknown("agent", name, names())
+        name = next(iter(installed)).value
+    place, _, attribute = name.rpartition(":")
+    path = file_of(name)
+    if path and source is None and not path.is_file():
+        raise InputError(f"There is no file {place}.")
+    try:
+        module = _run(path, source or path.read_bytes(), again) if path else _import(place)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot import {place}: {type(error).__name__}: {error}") from error
+    classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
+    if attribute not in classes:
+        agents = [key for key, value in classes.items() if hasattr(value, "policy")]
+        raise unknown(f"class in {place}:", attribute, agents)
+    return classes[attribute]
+
+
+def _import(module: str) -> ModuleType:
+    _search_also(Path.cwd())
+    return importlib.import_module(module)
+
+
+def _run(path: Path, source: bytes, again: bool) -> ModuleType:
+    """A file as a module. It is named for its content, so an edit is never missed."""
+    name = f"menace_plugin_{hashlib.sha256(source).hexdigest()[:16]}"
+    if again or name not in sys.modules:
+        _search_also(path.resolve().parent)
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path.resolve())
+        try:
+            exec(compile(source, module.__file__, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _search_also(folder: Path) -> None:
+    # Last, so that a student's own random.py or numpy.py hides nothing.
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))

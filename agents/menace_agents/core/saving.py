@@ -1,0 +1,133 @@
+"""Saved agents: a zip of plain arrays and one JSON header. Nothing in it is ever run."""
+
+import json
+import zipfile
+from contextlib import suppress
+from dataclasses import replace
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from menace_agents.core.learner import Learner
+from menace_agents.core.registry import BUILT_IN, find
+from menace_agents.core.snapshot import Snapshot
+from menace_agents.core.spec import AgentSpec, prepare
+from menace_gym import Game, InputError, get_game
+from menace_gym.errors import MissingExtraError, one_of
+from menace_gym.files import check_writable, read_bytes, replacing
+from menace_gym.opponents.players import SEATS
+
+FORMAT, VERSION = "menace-gym agent", 1
+HEADER = "agent.json"
+MAX_BYTES = 2**30
+"""Of all the arrays together, once unpacked."""
+
+
+class OtherAgentError(InputError):
+    """A sound file, with another agent in it than the one that is wanted."""
+
+
+def check_saveable(agent_spec: AgentSpec, game: Game) -> None:
+    if not agent_spec.built_in and not game.small:
+        raise InputError(
+            f"{agent_spec.name} cannot be saved: a saved agent holds no code, so a plug-in is "
+            f"saved as a table of its policy, and {game.title} has too many positions for one."
+        )
+
+
+def check_destination(path: Path) -> None:
+    """Refuse a place that cannot be written, or a file that holds anything but a saved agent."""
+    check_writable(path)
+    path = path.expanduser()
+    if path.is_file() and path.stat().st_size:
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            if HEADER in archive.namelist():
+                return
+        raise InputError(f"{path} exists, and is not a saved agent. Choose another name.")
+
+
+def save(agent: Learner, path: str | PathLike[str]) -> None:
+    """Store an agent from `make` or `load`. A plug-in is stored as a table of its policy."""
+    if not isinstance(agent, Learner):
+        raise InputError(f"save takes an agent from make or load, not {type(agent).__name__}.")
+    content = pack(agent)
+    with replacing(Path(path)) as draft:
+        draft.write_bytes(content)
+
+
+def pack(agent: Learner) -> bytes:
+    """The content of an agent's file."""
+    check_saveable(agent.agent_spec, agent.game)
+    if agent.agent_spec.built_in:
+        name, options = agent.name, agent.agent_spec.filled_in(agent.game)
+        arrays = agent.agent.arrays()
+    else:
+        name, options, arrays = "snapshot", {}, Snapshot.take(agent)
+    header = {"format": FORMAT, "version": VERSION, "agent": name, "game": agent.game.name}
+    header |= {"view": agent.view, "seat": agent.seat, "seed": agent.seed, "options": options}
+    content = BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr(HEADER, json.dumps(header, indent=2))
+        for key, array in arrays.items():
+            with file.open(f"{key}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
+    return content.getvalue()
+
+
+def load(path: str | PathLike[str], seed: int | None = None) -> Learner:
+    """A saved agent. Its rng starts from `seed`, or else from the seed that it was made with."""
+    return unpack(read_bytes(Path(path), MAX_BYTES), str(path), seed)
+
+
+def unpack(
+    content: bytes,
+    name: str,
+    seed: int | None = None,
+    limit: int = MAX_BYTES,
+    only: str | None = None,
+) -> Learner:
+    """`load`, from a file's content. It may unpack to `limit` bytes, and hold `only` that agent."""
+    try:
+        with zipfile.ZipFile(BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limit:
+                raise InputError(f"it unpacks to more than {limit:,} bytes")
+            header = json.loads(archive.read(HEADER))
+            if only and header["agent"] != only:
+                raise OtherAgentError(f"{name} holds {header['agent']!r}, and not {only}.")
+            learner = _fresh(header, seed)
+            members = [member for member in archive.namelist() if member.endswith(".npy")]
+            arrays = {m[:-4]: np.load(archive.open(m), allow_pickle=False) for m in members}
+        learner.agent.restore(arrays)
+    except (MissingExtraError, OtherAgentError):
+        raise
+    except Exception as error:  # zipfile, zlib, json and numpy each have errors of their own.
+        cause = str(error).strip('."') or type(error).__name__
+        raise InputError(f"{name} is damaged or not a saved agent: {cause}.") from error
+    return learner
+
+
+def _fresh(header: dict[str, Any], seed: int | None) -> Learner:
+    if header["format"] != FORMAT:
+        raise InputError(f"its format is {header['format']!r}")
+    if header["version"] != VERSION:
+        raise InputError(
+            f"it has format version {header['version']!r}, and this menace-gym reads version "
+            f"{VERSION}; a newer menace-gym may open it"
+        )
+    game, name = get_game(header["game"]), header["agent"]
+    # Only our own classes: any other name would import code of the file's choosing.
+    if name != "snapshot" and name not in BUILT_IN:
+        raise InputError(f"it names {name!r}, which is not a built-in agent")
+    kind = Snapshot if name == "snapshot" else find(name)
+    if any(header["options"].get(key) for key in getattr(kind, "file_options", ())):
+        raise InputError("it refers to another file")
+    spec = kind if name == "snapshot" else name
+    agent_spec = replace(
+        prepare(spec, game, header["options"] | {"view": header["view"]}), name=name
+    )
+    learner = Learner(agent_spec, game, header["seed"] if seed is None else seed)
+    learner.seat = one_of("seat", header["seat"], SEATS)
+    return learner

@@ -1,0 +1,66 @@
+"""A step-by-step learner at a board that somebody else runs: another learner's, or a person's."""
+
+import numpy as np
+
+from menace_agents.core.agent import StepAgent
+from menace_agents.core.learner import Learner
+from menace_gym import InputError, views
+from menace_gym.arrays import Position
+from menace_gym.symmetry import Shown
+
+
+def learns_by_step(learner: Learner) -> bool:
+    return isinstance(learner.agent, StepAgent)
+
+
+def need_steps(learner: Learner) -> None:
+    if not learns_by_step(learner):
+        raise InputError(
+            f"{learner.name} runs its own training loop, so it cannot learn while another learner "
+            "does. Only agents that learn step by step can, such as menace and q. To play against "
+            "it, train it, save it, and name its file."
+        )
+
+
+class Seat:
+    """Shows real positions to the agent in its view, and tells it how each move turned out."""
+
+    def __init__(self, learner: Learner, rng: np.random.Generator) -> None:
+        need_steps(learner)
+        self.learner, self._rng = learner, rng
+        self._symmetry: int | None = None
+        self._pending: tuple[Position, int | None] | None = None
+        self.shown: Shown | None = None
+        """How the agent saw the position of its latest move."""
+
+    def move(self, position: Position) -> int | None:
+        """Its move, or None if it resigns."""
+        self.shown = shown = self._show(position, over=False)
+        observation, mask = shown.positions[0].copy(), shown.masks[0].copy()
+        if self._pending:
+            self.learner.agent.update(*self._pending, 0.0, observation, mask, False)
+        action = self.learner.agent.act(observation, mask)
+        self._pending = observation, action
+        return None if action is None else int(shown.actions[0, action])
+
+    def finish(self, position: Position, reward: float) -> None:
+        """The game has ended on this position, which is from the learner's side."""
+        if self._pending:
+            shown = self._show(position, over=True)
+            self.learner.agent.update(
+                *self._pending, reward, shown.positions[0], shown.masks[0], True
+            )
+        self._pending = self._symmetry = None
+
+    def abandon(self) -> None:
+        self.learner.agent.abandon()
+        self._pending = self._symmetry = None
+
+    def _show(self, position: Position, over: bool) -> Shown:
+        game, positions = self.learner.game, position[None].copy()
+        masks = game.legal(positions) & (not over)
+        if self.learner.view != "augmented":
+            return views.show(game, self.learner.view, positions, masks)
+        if self._symmetry is None:
+            self._symmetry = int(self._rng.integers(len(game.symmetries)))
+        return game.symmetries.show(self._symmetry, positions, masks)

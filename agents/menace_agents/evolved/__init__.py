@@ -1,0 +1,1 @@
+"""A table evolved by a genetic algorithm, and a network that memorises it."""

@@ -1,0 +1,1 @@
+"""Kissel's associative networks for Quarto."""

@@ -1,0 +1,1 @@
+"""An n-tuple network, trained by temporal differences."""

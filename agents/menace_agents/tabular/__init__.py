@@ -1,0 +1,1 @@
+"""Learners that keep a row for each position, and their compiled training loop."""

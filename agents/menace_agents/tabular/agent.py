@@ -1,0 +1,192 @@
+"""What the table learners share: playing step by step, or many games in one compiled loop.
+
+A learner supplies two small rules. Both ways of playing call them, and draw the same numbers in
+the same order, so they learn exactly the same table.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import cache
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from menace_agents.core.agent import Arrays, BuiltIn, S, StepAgent, checked
+from menace_agents.tabular.table import Rows, Table
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
+from menace_gym.evaluation.mdp import ENDINGS, MDP, WIN
+from menace_gym.jit import compiled
+from menace_gym.opponents.policies import pick
+
+
+class Trajectory(NamedTuple):
+    """The learner's steps in one game."""
+
+    rows: Ints
+    actions: Ints
+    rewards: Floats
+
+
+Weigh = Callable[[Floats, Bools, Any, int, Floats], None]
+"""`(values, mask, constants, games played, weights)`: write how likely each move is."""
+
+Reinforce = Callable[[Rows, Trajectory, int, Any], None]
+"""`(rows, trajectory, its length, constants)`: learn from a finished game."""
+
+
+class TabularAgent(BuiltIn[S], StepAgent):
+    weigh: ClassVar[Weigh]
+    reinforce: ClassVar[Reinforce]
+    lowest_value: ClassVar[float] = 0.0
+
+    @abstractmethod
+    def start(self, turns: Ints) -> Floats:
+        """What each move starts with, in positions where the learner has had so many turns."""
+
+    @abstractmethod
+    def make_constants(self) -> tuple[Any, ...]:
+        """The settings in a form that compiled code can read."""
+
+    def begin(self) -> None:
+        self.table = Table(self.game, self.start)
+        self.constants = self.make_constants()
+        self.games = 0
+        longest = self.game.longest
+        self.trajectory = Trajectory(
+            np.zeros(longest, int), np.zeros(longest, int), np.zeros(longest)
+        )
+        self.steps = 0
+        self._opened: list[int] = []
+
+    def policy(self, observations: Positions, masks: Bools) -> Floats:
+        positions, masks = self.game.batch(observations), np.ascontiguousarray(masks, dtype=bool)
+        values = self.table.values(positions, masks.reshape(len(positions), self.game.n_actions))
+        return _weigh_all(type(self).weigh)(values, masks, self.constants, self.games)
+
+    def met_before(self, observations: Positions) -> Bools:
+        """Which of these positions has it been in?"""
+        found = self.table.find(observations)
+        return (found >= 0) & (self.table.rows.visits[found] > 0)
+
+    def act(self, observation: Position, mask: Bools) -> int | None:
+        row = self.table.row(observation, mask, self.steps)
+        self.table.rows.visits[row] += 1
+        self._opened.append(row)
+        weights = np.empty(len(mask))
+        type(self).weigh(self.table.rows.values[row], mask, self.constants, self.games, weights)
+        action = pick(weights, self.rng.random())
+        if action == len(mask):
+            return None
+        self.trajectory.rows[self.steps], self.trajectory.actions[self.steps] = row, action
+        return action
+
+    def update(
+        self,
+        observation: Position,
+        action: int | None,
+        reward: float,
+        next_observation: Position,
+        next_mask: Bools,
+        done: bool,
+    ) -> None:
+        self.steps += action is not None
+        # What resigning costs falls on the move before.
+        self.trajectory.rewards[self.steps - 1] = reward
+        if done:
+            type(self).reinforce(self.table.rows, self.trajectory, self.steps, self.constants)
+            self.games, self.steps, self._opened = self.games + 1, 0, []
+
+    def abandon(self) -> None:
+        self.table.rows.visits[self._opened] -= 1
+        self.steps, self._opened = 0, []
+
+    def on_mdp(self, mdp: MDP, rng: Generator) -> Callable[[int], Ints]:
+        """A function that learns from so many games, and counts those won, drawn and lost."""
+        play = _compiled_loop(type(self).weigh, type(self).reinforce)
+        row_of = self.table.add(mdp.observations, mdp.masks)[mdp.shown]
+
+        def learn(games: int) -> Ints:
+            first, self.games = self.games, self.games + games
+            memory = self.table.rows, row_of, self.trajectory, self.constants
+            return play(mdp, *memory, first, self.games, self.rng, rng)
+
+        return learn
+
+    def arrays(self) -> Arrays:
+        return {**self.table.arrays(), "games": np.array(self.games)}
+
+    def restore(self, arrays: Arrays) -> None:
+        self.table.restore(arrays)
+        self.games = max(int(checked(arrays, "games", (), np.int64)), 0)
+        if self.table.rows.values.min() < self.lowest_value:
+            raise ValueError("its table holds a negative number")
+
+    def facts(self) -> dict[str, str]:
+        met = np.count_nonzero(self.table.rows.visits[: len(self.table)])
+        return {"Positions met": f"{met:,}"}
+
+
+@cache
+def _weigh_all(weigh: Weigh) -> Callable[[Floats, Bools, Any, int], Floats]:
+    @compiled
+    def weigh_all(values: Floats, masks: Bools, constants: Any, games: int) -> Floats:
+        chances = np.empty(values.shape)
+        for i, row in enumerate(chances):
+            weigh(values[i], masks[i], constants, games, row)
+            total = row.sum()
+            for action in range(len(row)):
+                row[action] = row[action] / total if total else 0
+        return chances
+
+    return weigh_all
+
+
+@cache
+def _compiled_loop(weigh: Weigh, reinforce: Reinforce) -> Callable[..., Ints]:
+    @compiled
+    def play_games(
+        mdp: MDP,
+        rows: Rows,
+        row_of: Ints,
+        trajectory: Trajectory,
+        constants: Any,
+        first: int,
+        last: int,
+        own_rng: Generator,
+        rng: Generator,
+    ) -> Ints:
+        """A whole game, the opponent's replies included, stays in compiled code for speed."""
+        endings = np.zeros(ENDINGS, np.int64)
+        weights = np.empty(rows.values.shape[1])
+        resign, seats, lenses = len(weights), len(mdp.starts), len(mdp.shown)
+        for game in range(first, last):
+            node = mdp.starts[int(rng.random() * seats) if seats > 1 else 0]
+            lens, steps = 0, 0
+            while node >= ENDINGS:
+                if not mdp.mine[node]:
+                    variate, move = rng.random(), 0
+                    for action in range(resign):
+                        move += mdp.thresholds[node, action] <= variate
+                    node = mdp.targets[node, move]
+                    continue
+                if steps == 0 and lenses > 1:
+                    lens = int(rng.random() * lenses)
+                row = row_of[lens, node]
+                rows.visits[row] += 1
+                weigh(rows.values[row], rows.masks[row], constants, game, weights)
+                move = pick(weights, own_rng.random())
+                if move != resign:
+                    trajectory.rows[steps], trajectory.actions[steps], trajectory.rewards[steps] = (
+                        row,
+                        move,
+                        0,
+                    )
+                    move, steps = mdp.actions[lens, node, move], steps + 1
+                node = mdp.targets[node, move]
+            endings[node] += 1
+            trajectory.rewards[steps - 1] = 1 - (node - WIN)
+            reinforce(rows, trajectory, steps, constants)
+        return endings
+
+    return play_games

@@ -1,0 +1,1 @@
+"""A study as the user gives it, and the checked plan made from it."""

@@ -1,0 +1,104 @@
+"""What a comparison asks for, whether in flags, in Python or in a study file."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from menace_agents.core.settings import configure, option, spell
+from menace_gym import InputError
+from menace_gym.errors import one_of
+from menace_gym.games.registry import GAMES
+from menace_gym.opponents.players import SEATS
+
+MAX_GAMES, MAX_SEEDS, MAX_SEED, MAX_AGENTS = 100_000_000, 100_000, 2**31, 100
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One agent of a study. In a study file it is a spec, or a table with these keys."""
+
+    spec: Any = option(None, "The agent's spec.")
+    label: str = option("", "Its name in the results. With a grid, {key} stands for a value.")
+    options: dict[str, Any] = field(default_factory=dict)
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    games: int | None = option(None, "Stop it sooner.", ge=1, le=MAX_GAMES, strict=True)
+    seeds: int | None = option(None, "Its own number of seeds.", ge=1, le=MAX_SEEDS, strict=True)
+
+    def expanded(self) -> list["Entry"]:
+        """An entry with a label, and no grid, for each point of the grid."""
+        if not isinstance(self.spec, str | type):
+            raise InputError('An agent needs a spec, such as spec = "menace".')
+        if not 0 < prod(map(len, self.grid.values())) <= MAX_AGENTS:
+            raise InputError(f"A grid has from 1 to {MAX_AGENTS} points.")
+        for key in re.findall(r"{(\w+)}", self.label) if self.grid else ():
+            one_of("key in the label", key, self.grid)
+        entries = []
+        for values in product(*self.grid.values()):
+            point = dict(zip(self.grid, values, strict=True))
+            label = self.label or (self.spec if isinstance(self.spec, str) else self.spec.__name__)
+            for key, value in (point if self.label else self.options | point).items():
+                named = label.replace(f"{{{key}}}", spell(value))
+                label = named if named != label else f"{label},{key}={spell(value)}"
+            entries.append(replace(self, label=label, options=self.options | point, grid={}))
+        return entries
+
+
+@dataclass(frozen=True)
+class Study:
+    game: str = option("tictactoe", "tictactoe or quarto.")
+    agents: tuple[Any, ...] = option((), "An agent's spec. Repeat it for more.")
+    opponents: tuple[str, ...] = option(
+        ("random", "careful"), "random, careful, perfect or a saved agent.", min_length=1
+    )
+    seat: str = option("first", "first, second or random.")
+    games: int = option(3000, "Training games in each run.", ge=1, le=MAX_GAMES, strict=True)
+    seeds: int | None = option(
+        None,
+        "Runs of each agent against each opponent: 200 if it is compiled, else 5.",
+        ge=1,
+        le=MAX_SEEDS,
+        strict=True,
+    )
+    seed: int = option(0, "The first seed.", ge=0, le=MAX_SEED, strict=True)
+    checkpoints: int = option(60, "Readings in each run.", ge=2, le=1000, strict=True)
+    target: float | None = option(
+        None,
+        "Greedy regret that counts as learnt (0.05); in Quarto, the greedy score.",
+        ge=-1,
+        le=2,
+        strict=True,
+    )
+    sample: int = option(400, "Games in a sampled reading.", ge=10, le=100_000, strict=True)
+    jobs: int | None = option(None, "Worker processes: all cores.", ge=1, le=512, strict=True)
+    scheduler: str | None = option(None, "Run on the Dask scheduler at this address.")
+    timeout: float | None = option(
+        None, "End a run after so many seconds.", gt=0, le=10**6, strict=True
+    )
+    out: Path | None = option(None, "The folder for the results.")
+
+    def __post_init__(self) -> None:
+        one_of("game", self.game, GAMES)
+        one_of("seat", self.seat, SEATS)
+
+
+KEYS = tuple(entry.name for entry in fields(Study))
+
+
+def entries_of(agents: tuple[Any, ...]) -> list[tuple[int, Entry]]:
+    """Every agent, after the number of the entry that it comes from."""
+    entries = []
+    for number, agent in enumerate(agents, start=1):
+        try:
+            table = agent if isinstance(agent, Mapping) else {"spec": agent}
+            for key in table.keys() & set(KEYS) - {entry.name for entry in fields(Entry)}:
+                raise InputError(f"{key} is for the whole study. Put it above the first agent.")
+            entries += [(number, entry) for entry in configure(Entry, table, "key").expanded()]
+        except InputError as error:
+            raise InputError(f"agents, entry {number}: {error}") from None
+    if len(entries) > MAX_AGENTS:
+        raise InputError(f"A study has at most {MAX_AGENTS} agents, not {len(entries)}.")
+    return entries

@@ -1,0 +1,1 @@
+"""Training runs: counting games, taking readings, and the workers that do it."""

@@ -1,0 +1,77 @@
+"""`compare`: run a study, and show its progress and its ranking."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+from rich.progress import Progress
+
+from menace_app.terminal import complain, plain, progress_bar, say, show_table
+from menace_bench.comparison import Watcher, carry_out
+from menace_bench.config.plan import make_plan
+from menace_bench.report import wording
+from menace_bench.results import Results
+from menace_bench.running.tasks import Task
+from menace_bench.storage import folder
+
+
+class Display(Watcher):
+    def __init__(self, bar: Progress) -> None:
+        self.bar, self.row = bar, bar.add_task("Runs", total=None)
+        self.out: Path | None = None
+
+    def begin(self, tasks: list[Task], stored: int, out: Path | None) -> None:
+        self.out, runs = out, sum(len(task.seeds) for task in tasks)
+        say(f"{runs:,} runs to do" + (f", and {stored:,} already in {out}." if stored else "."))
+        self.bar.update(self.row, total=len(tasks), description="Tasks")
+
+    def task_done(self, task: Task) -> None:
+        self.bar.update(self.row, advance=1, description=plain(task.label)[:30])
+
+    def agent_done(self, label: str, results: Results) -> None:
+        parts = [
+            f"{wording.within(row.games_to_target, row.games)} against {row.opponent}"
+            for row in wording.all_rows(results)
+        ]
+        say(f"{label}, games to target: {'; '.join(parts)}" if parts else f"{label} failed.")
+
+
+def main(study: Path | None = None, **flags: Any) -> int:
+    """Run a comparison, and give the exit status."""
+    plan = make_plan(study, **flags)
+    for note in plan.notes:
+        say(note, "yellow")
+    with progress_bar() as bar:
+        display = Display(bar)
+        try:
+            results = carry_out(plan, display, keep=True)
+        except (KeyboardInterrupt, ImportError) as error:
+            # Ctrl-C in the middle of importing a compiled module comes out as an ImportError.
+            if not isinstance(error.__cause__ or error, KeyboardInterrupt):
+                raise
+            again = f"repeat the command with --out {shlex.quote(str(display.out))}"
+            complain(f"Stopped. To go on, {again}" if display.out else "Stopped.")
+            return 130
+    show_ranking(results)
+    return 1 if results.record.failures else 0
+
+
+def show_ranking(results: Results) -> None:
+    exact = results.exact
+    for opponent in results.record.opponents:
+        say(f"\nAgainst {opponent.label}: games to {wording.goal(results, opponent.label)}", "bold")
+        last = "Final regret" if exact else "Final score, sampled"
+        rows = [
+            (
+                row.agent,
+                wording.within(row.games_to_target, row.games),
+                wording.interval(results, row),
+                f"{wording.share(row.reached)} of {row.seeds:,}",
+                f"{row.final_regret:.3f}" if exact else wording.sampled_score(results, row),
+            )
+            for row in wording.rows(results, opponent.label)
+        ]
+        show_table(["Agent", "Median", "95% interval", "Seeds there", last], rows)
+    for warning in wording.warnings(results):
+        complain(f"\n{warning}")
+    say(f"\nReport: {(results.folder or Path()) / folder.REPORT}", "bold")

@@ -1,0 +1,1 @@
+"""The three parts of a `Game`: its mechanics, its solver and its presentation."""

@@ -1,0 +1,90 @@
+"""A game's positions and moves: what it declares, and its rules applied to batches."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from menace_gym.arrays import Bools, Ints, Position, Positions
+from menace_gym.errors import InputError
+from menace_gym.rules import Rules, for_batches
+from menace_gym.symmetry import Symmetries
+
+
+class Mechanics(ABC):
+    name: str
+    title: str
+    env_id: str
+    rules: Rules
+    start: Position
+    low: int
+    high: int
+    """Every entry of a position lies in `low..high`."""
+    n_actions: int
+    longest: int
+    """The most actions that one player can take in a game."""
+    steps_per_turn: int = 1
+    """The most actions in one turn."""
+    lines: Ints
+    """The squares of each line. A square is an index into the position."""
+    features: NDArray[np.float32]
+    """How `OneHot` writes an entry `v`: row `v`, a negative `v` counting from the end."""
+    small: bool
+    """Can every position be listed? Then evaluation is exact, and `solve` comes for free."""
+
+    @property
+    @abstractmethod
+    def symmetries(self) -> Symmetries:
+        """The whole symmetry group."""
+
+    @abstractmethod
+    def turns(self, positions: Positions) -> Ints:
+        """How many turns both players together have finished. Even means the first seat moves."""
+
+    @abstractmethod
+    def fault(self, position: Position) -> str | None:
+        """Why no move can be due in a position of the right length and range, if none can."""
+
+    def observation_space(self) -> spaces.Box:
+        return spaces.Box(self.low, self.high, self.start.shape, np.int8)
+
+    def action_space(self) -> spaces.Discrete[np.int64]:
+        return spaces.Discrete(self.n_actions)
+
+    def legal(self, positions: Positions) -> Bools:
+        """The legal moves of unfinished positions."""
+        masks = np.empty((len(positions), self.n_actions), dtype=bool)
+        for_batches(self.rules).legal(self.batch(positions), masks)
+        return masks
+
+    def careful(self, positions: Positions) -> Bools:
+        """The moves that the careful opponent picks among."""
+        masks = np.empty((len(positions), self.n_actions), dtype=bool)
+        for_batches(self.rules).careful(self.batch(positions), masks)
+        return masks
+
+    def play(self, positions: Positions, actions: ArrayLike) -> tuple[Positions, Ints]:
+        """The positions after legal moves, still on the mover's side, and what each led to."""
+        after, moves = self.batch(positions), np.array(actions, dtype=np.int64)
+        in_range = moves.shape == (len(after),) and ((moves >= 0) & (moves < self.n_actions)).all()
+        if not in_range or not self.legal(after)[np.arange(len(after)), moves].all():
+            raise InputError("play takes one legal move for each position.")
+        return after, for_batches(self.rules).play(after, moves)
+
+    def swap_sides(self, positions: Positions) -> Positions:
+        """The positions as the other player sees them."""
+        swapped = self.batch(positions)
+        for_batches(self.rules).swap_sides(swapped)
+        return swapped
+
+    def batch(self, positions: ArrayLike) -> Positions:
+        """A copy of some positions that is safe to hand to compiled code."""
+        batch = np.asarray(positions)
+        if batch.shape[1:] != self.start.shape:
+            raise InputError(
+                f"Positions of {self.title} have shape (n, {len(self.start)}), not {batch.shape}."
+            )
+        if batch.size and not self.low <= batch.min() <= batch.max() <= self.high:
+            raise InputError(f"A position holds numbers from {self.low} to {self.high}.")
+        return np.array(batch, dtype=np.int8, order="C")

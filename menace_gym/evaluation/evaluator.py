@@ -1,0 +1,93 @@
+"""The one interface behind which a policy is scored, exactly or from a sample."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from menace_gym.game import Game
+from menace_gym.opponents.players import Player
+
+COLUMNS = (
+    *("win", "draw", "loss", "regret"),
+    *("greedy_win", "greedy_draw", "greedy_loss", "greedy_regret", "worst_loss"),
+)
+"""What every reading holds."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A policy's chances against one opponent."""
+
+    win: float
+    draw: float
+    loss: float
+    regret: float | None = None
+    """The best score that any policy can reach, minus this one's. Exact games only."""
+    worst_loss: float | None = None
+    """The chance of losing to an opponent who knows the policy. Exact games only."""
+    games: int | None = None
+    """How many games were sampled; None when the figures are exact."""
+    blunder_rate: float | None = None
+    """The probability put on moves that lose value, in the game's solved positions."""
+
+    def _repr_markdown_(self) -> str:
+        """How a notebook shows it."""
+        shares = f"Wins {self.win:.1%}, draws {self.draw:.1%} and loses {self.loss:.1%}"
+        if self.games is None:
+            return f"{shares}, computed exactly. Regret: {self.regret:.3f}."
+        return f"{shares}, in a sample of {self.games:,} games."
+
+    @property
+    def exact(self) -> bool:
+        return self.games is None
+
+    @property
+    def score(self) -> float:
+        """Win minus loss."""
+        return self.win - self.loss
+
+    @cached_property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        """95% Wilson intervals for the sampled win, draw and loss; empty when they are exact."""
+        if self.games is None:
+            return {}
+        from scipy.stats import binomtest
+
+        shares = {"win": self.win, "draw": self.draw, "loss": self.loss}
+        bounds = {
+            name: binomtest(round(share * self.games), self.games).proportion_ci(method="wilson")
+            for name, share in shares.items()
+        }
+        return {name: (float(low), float(high)) for name, (low, high) in bounds.items()}
+
+
+class Evaluator(ABC):
+    """Scores policies that see a view, in one seat against one opponent."""
+
+    exact: ClassVar[bool]
+    columns: ClassVar[tuple[str, ...]] = COLUMNS
+    best_score: float | None = None
+    """The highest win minus loss that any policy can reach, if that is known."""
+
+    def __init__(self, opponent: Player, seat: str, view: str) -> None:
+        self.game, self.opponent, self.seat, self.view = opponent.game, opponent, seat, view
+
+    @abstractmethod
+    def evaluate(self, player: Player, games: int, seed: Any) -> Evaluation:
+        """A player's chances. Only a sample has a use for `games` and `seed`."""
+
+    @abstractmethod
+    def read(self, agent: Any, games: int, seed: Any) -> Sequence[float]:
+        """The `columns` for an agent's `policy`, which is asked in the view."""
+
+    @staticmethod
+    @abstractmethod
+    def target(game: Game, opponent: str, given: float | None) -> float:
+        """What counts as learnt: the one that was given, if it can be met, or the usual one."""
+
+    @staticmethod
+    @abstractmethod
+    def shortfall(readings: Any, target: float) -> Any:
+        """How far readings, by column, are from a target. At 0 or below, they have reached it."""

@@ -1,0 +1,59 @@
+"""`evaluate` and `solve`: how good is a policy, and how good is a move?"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from menace_gym.arrays import Floats
+from menace_gym.errors import one_of
+from menace_gym.evaluation.evaluator import Evaluation, Evaluator
+from menace_gym.evaluation.exact import ExactEvaluator, exact_evaluator
+from menace_gym.evaluation.sampled import SampledEvaluator
+from menace_gym.game import Game, Progress
+from menace_gym.games.registry import get_game
+from menace_gym.opponents.players import SEATS, Player, get_player
+from menace_gym.opponents.policies import Policy
+
+VERDICTS = {1: "wins", 0: "draws", -1: "loses"}
+"""The values that `solve` gives, in words."""
+
+
+def evaluator_class(game: Game) -> type[Evaluator]:
+    """How a game is scored."""
+    return ExactEvaluator if game.small else SampledEvaluator
+
+
+def get_evaluator(opponent: Player, seat: str, view: str = "raw") -> Evaluator:
+    return (exact_evaluator if opponent.game.small else SampledEvaluator)(opponent, seat, view)
+
+
+def evaluate(
+    policy: str | Policy | Player,
+    game: str | Game = "tictactoe",
+    opponent: str | Policy | Player = "random",
+    seat: str = "first",
+    *,
+    games: int = 2000,
+    seed: int | np.random.SeedSequence = 0,
+) -> Evaluation:
+    """A policy's, or a named player's, chances against an opponent.
+
+    They are exact for a small game. For a large one they come from `games` games, played on
+    an rng made from `seed`.
+
+    >>> round(evaluate("random").win * 1260)
+    737
+    """
+    game = get_game(game)
+    player, opponent = get_player(game, policy), get_player(game, opponent)
+    one_of("seat", seat, SEATS)
+    return get_evaluator(opponent, seat).evaluate(player, games, seed)
+
+
+def solve(game: str | Game, position: ArrayLike, progress: Progress | None = None) -> Floats:
+    """+1, 0 or -1 for each action of the player to move under perfect play; NaN where illegal.
+
+    >>> solve("tictactoe", "x../.../...").tolist()
+    [nan, -1.0, -1.0, -1.0, 0.0, -1.0, -1.0, -1.0, -1.0]
+    """
+    game = get_game(game)
+    return game.solve(game.position(position), progress)

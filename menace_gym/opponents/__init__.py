@@ -1,0 +1,1 @@
+"""Policies, the players made of them, and playing a game against one."""

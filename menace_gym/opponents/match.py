@@ -1,0 +1,60 @@
+"""One game between two seats, for whoever runs both sides."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from menace_gym.arrays import Bools, Position
+from menace_gym.game import Game
+from menace_gym.rules import LOST, PASSED, REWARDS, WON, for_one
+
+
+class Match:
+    """Seat 0 moves first. `position` is from the side of `mover`, who at the end moved last."""
+
+    def __init__(
+        self, game: Game, position: Position | None = None, mover: int | None = None
+    ) -> None:
+        self.game, self._rules = game, for_one(game.rules)
+        self.position = (game.start if position is None else position).copy()
+        self.mover = int(game.turns(self.position[None])[0] % 2) if mover is None else mover
+        self.rewards: tuple[float, float] | None = None
+        """For each seat, once the game is over."""
+
+    @property
+    def over(self) -> bool:
+        return self.rewards is not None
+
+    def mask(self) -> Bools:
+        mask = np.zeros(self.game.n_actions, dtype=bool)
+        if not self.over:
+            self._rules.legal(self.position, mask)
+        return mask
+
+    def seen_by(self, seat: int) -> Position:
+        position = self.position.copy()
+        if seat != self.mover:
+            self._rules.swap_sides(position)
+        return position
+
+    def play(self, action: int | None, trusted: bool = False) -> None:
+        """Make the mover's move. None loses, and so does an illegal move unless it is `trusted`."""
+        result = LOST
+        if action is not None and (
+            trusted or (0 <= action < self.game.n_actions and self.mask()[action])
+        ):
+            self.position = self.position.copy()
+            result = self._rules.play(self.position, int(action))
+        if result == PASSED:
+            self._rules.swap_sides(self.position)
+            self.mover = 1 - self.mover
+        elif result >= WON:
+            first = REWARDS[result] * (1 - 2 * self.mover) + 0.0
+            self.rewards = first, 0.0 - first
+
+    def play_turn(
+        self, seat: int, choose: Callable[[Position], int | None], trusted: bool = False
+    ) -> None:
+        """Let a seat move for as long as it is its turn. Other such loops are for speed."""
+        while self.rewards is None and self.mover == seat:
+            self.play(choose(self.position), trusted)

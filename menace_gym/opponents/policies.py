@@ -1,0 +1,122 @@
+"""Policies: asking one safely, reading it greedily, and drawing moves from it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from menace_gym.arrays import Bools, Floats, Ints, Positions
+from menace_gym.errors import InputError
+from menace_gym.jit import compiled, rule
+
+Policy = Callable[[Positions, Bools], ArrayLike]
+"""`(observations[n, d], masks[n, a]) -> probabilities[n, a]`. A row of zeros resigns."""
+
+SUM_TOLERANCE = 1e-4  # Leaves room for a softmax in single precision.
+TIE_TOLERANCE = 1e-9
+
+
+class PolicyError(InputError):
+    """A policy returned something other than probabilities."""
+
+
+def ask(policy: Policy, positions: Positions, masks: Bools) -> Floats:
+    """A policy's checked answer, with each row summing to 1 or 0."""
+    answer = policy(positions.copy(), masks.copy())
+    try:
+        probabilities = np.array(answer, dtype=float, order="C")
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise PolicyError(f"The policy did not return an array of numbers: {error}") from error
+    if probabilities.shape != masks.shape:
+        found = "None" if answer is None else f"shape {probabilities.shape}"
+        raise PolicyError(
+            f"The policy returned {found}, not shape {masks.shape}: one row of probabilities "
+            f"for each position, the first being {positions[0].tolist()}."
+        )
+    bad = _normalise(probabilities)
+    if bad >= 0:
+        row = probabilities[bad]
+        fault = f"a row that sums to {row.sum():.6g}, not to 1 (or 0, to resign)"
+        fault = "NaN" if np.isnan(row).any() else "a negative entry" if row.min() < 0 else fault
+        raise PolicyError(
+            f"The policy returned {fault} in position {positions[bad].tolist()}: "
+            f"{row.round(4).tolist()}."
+        )
+    return probabilities
+
+
+@compiled
+def _normalise(probabilities: Floats) -> int:
+    """Scale rows to sum to 1, up to the first that is not probabilities; give its index or -1."""
+    for i, row in enumerate(probabilities):
+        total = row.sum()
+        if not (total == 0 or abs(total - 1) <= SUM_TOLERANCE) or row.min() < 0:
+            return i
+        if total > 0:
+            row /= total
+    return -1
+
+
+def uniform(masks: Bools) -> Floats:
+    """Equal probability on every marked move."""
+    return np.asarray(masks / np.maximum(masks.sum(axis=1, keepdims=True), 1))
+
+
+@compiled
+def most_probable(probabilities: Floats) -> Floats:
+    """Equal probability on each row's likeliest moves. A row that resigns still resigns."""
+    likeliest = np.zeros(probabilities.shape)
+    for i, row in enumerate(probabilities):
+        floor, ties = row.max() * (1 - TIE_TOLERANCE), 0
+        for probability in row:
+            ties += probability > floor
+        for action, probability in enumerate(row):
+            likeliest[i, action] = 1 / ties if probability > floor else 0
+    return likeliest
+
+
+def greedy(policy: Policy) -> Policy:
+    """The policy that plays uniformly among another's most probable moves."""
+    return _Greedy(policy)
+
+
+class _Greedy:
+    """A class, not a closure, so that an env with this opponent can be pickled."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+
+    def __call__(self, observations: Positions, masks: Bools) -> Floats:
+        return most_probable(ask(self.policy, observations, masks))
+
+
+def thresholds(probabilities: Floats) -> Floats:
+    """Running totals that end on exactly 1, or on 0 for a row that resigns.
+
+    The move for a uniform variate is the number of thresholds at or below it, which for a
+    resignation is one past the last action.
+    """
+    totals = probabilities.cumsum(axis=1)
+    return np.asarray(totals / np.where(totals[:, -1:] > 0, totals[:, -1:], 1))
+
+
+def draw_moves(probabilities: Floats, rng: np.random.Generator) -> Ints:
+    """One move for each row. One past the last action stands for resigning."""
+    variates = rng.random((len(probabilities), 1))
+    return np.asarray((thresholds(probabilities) <= variates).sum(axis=1))
+
+
+@rule
+def pick(weights: Floats | Bools, variate: float) -> int:
+    """The move that a variate in [0, 1) selects, in proportion to the weights.
+
+    If there is no weight at all, that is one past the last action: a resignation.
+    """
+    total = 0.0
+    for action in range(len(weights)):
+        total += weights[action]
+    mark, running, passed = variate * total, 0.0, 0
+    for action in range(len(weights)):
+        running += weights[action]
+        passed += int(running <= mark)
+    return passed

@@ -1,0 +1,48 @@
+"""Reading a spec: `NAME[,key=value...]`, with `/` between the items of a list."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from menace_gym.errors import InputError
+
+WORDS = {"true": True, "false": False, "none": None}
+
+
+def split(spec: str) -> tuple[str, dict[str, str]]:
+    """The name, and the options as they were typed.
+
+    >>> split("menace, beads=8/4/2/1")
+    ('menace', {'beads': '8/4/2/1'})
+    """
+    name, *parts = (part.strip() for part in spec.split(","))
+    options = {}
+    for part in filter(None, parts):
+        key, _, text = (side.strip() for side in part.partition("="))
+        if not key or not text:
+            raise InputError(
+                f"Cannot read {part!r} in {spec!r}. An option is key=value, with / between the "
+                "items of a list: menace,beads=8/4/2/1"
+            )
+        if key in options:
+            raise InputError(f"The option {key!r} is given twice in {spec!r}.")
+        options[key] = text
+    return name, options
+
+
+def join(name: str, options: Mapping[str, str]) -> str:
+    return ",".join([name, *(f"{key}={text}" for key, text in options.items())])
+
+
+def typed(text: str) -> Any:
+    """The number, truth value, list or text that was typed.
+
+    >>> typed("64/0.5/true/tanh")
+    [64, 0.5, True, 'tanh']
+    """
+    if "/" in text:
+        return [typed(item.strip()) for item in text.split("/")]
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return WORDS.get(text.lower(), text)

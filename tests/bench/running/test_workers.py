@@ -1,0 +1,172 @@
+"""Real processes: interrupted, killed, hung, and on a Dask cluster on loopback."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from menace_bench import compare, load
+from menace_gym import InputError
+
+SMALL = {"opponents": ["random"], "games": 20, "checkpoints": 4}
+PLUG_INS = """
+import os, pathlib, time
+
+class Held(MonteCarlo):
+    '''Seed 2 says that it has begun, and then waits for as long as a file is there.'''
+
+    def __init__(self, observation_space, action_space, seed):
+        super().__init__(observation_space, action_space, seed)
+        if seed == 2 and HOLD.exists():
+            HOLD.with_name("waiting").write_text(str(os.getpid()))
+        while seed == 2 and HOLD.exists():
+            time.sleep(0.05)
+
+class Raises(MonteCarlo):
+    def learn(self, env, games):
+        raise KeyError("no such box")
+
+class Exits(MonteCarlo):
+    def learn(self, env, games):
+        os._exit(3)
+
+class NotANumber(MonteCarlo):
+    def policy(self, observations, masks):
+        return masks * np.nan
+"""
+
+
+@pytest.fixture
+def plug_ins(tmp_path):
+    source = (Path(__file__).parents[3] / "examples/monte_carlo.py").read_text() + PLUG_INS
+    (tmp_path / "mine.py").write_text(
+        f"{source}\nHOLD = pathlib.Path({str(tmp_path / 'hold')!r})\n"
+    )
+    (tmp_path / "hold").touch()
+    return tmp_path / "mine.py"
+
+
+@pytest.fixture
+def start(tmp_path):
+    started = []
+
+    def start(*words, cwd=tmp_path):
+        with (tmp_path / f"{len(started)}.log").open("w") as log:
+            command = [sys.executable, "-m", *map(str, words)]
+            started.append(
+                subprocess.Popen(command, cwd=cwd, stdout=log, stderr=log, start_new_session=True)
+            )
+        return started[-1]
+
+    yield start
+    for process in started:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def wait_for(condition):
+    for _ in range(2400):
+        if found := condition():
+            return found
+        time.sleep(0.05)
+    raise TimeoutError
+
+
+def waiting_worker(folder):
+    return psutil.Process(
+        int(wait_for(lambda: (folder / "waiting").exists() and (folder / "waiting").read_text()))
+    )
+
+
+def is_gone(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+def command(plug_ins, *more):
+    flags = "--agent menace --opponent random --games 20 --checkpoints 4 --seeds 4 --out out"
+    return "menace_app", "compare", *flags.split(), "--agent", f"{plug_ins}:Held", *more
+
+
+def unbroken(plug_ins):
+    return compare(agents=["menace", f"{plug_ins}:Held"], seeds=4, jobs=1, **SMALL).curves
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_after_an_interruption_the_same_command_ends_with_the_same_curves(
+    plug_ins, start, tmp_path, stop
+):
+    first = start(*command(plug_ins, "--jobs", 1))
+    worker = waiting_worker(tmp_path)
+    (os.killpg if stop == signal.SIGINT else os.kill)(first.pid, stop)
+    assert first.wait(30) == (130 if stop == signal.SIGINT else -9)
+    wait_for(lambda: is_gone(worker))
+    assert {path.name for path in (tmp_path / "out").glob("[!.]*")} == {
+        "run.json",
+        "journal.sqlite",
+    }
+    assert "Traceback" not in (tmp_path / "0.log").read_text()
+
+    (tmp_path / "hold").unlink()
+    assert start(*command(plug_ins, "--jobs", 2)).wait() == 0
+    assert "already in out" in (tmp_path / "1.log").read_text()
+    assert load(tmp_path / "out").curves.equals(unbroken(plug_ins))
+
+
+def test_a_failing_plug_in_is_named_and_the_rest_go_on(plug_ins):
+    causes = {
+        "Raises": "KeyError: 'no such box' (mine.py, line",
+        "Exits": "died",
+        "NotANumber": "NaN in position",
+        "Held": "timeout of 3",
+    }
+    agents = ["menace", *(f"{plug_ins}:{name}" for name in causes)]
+    with pytest.warns(UserWarning, match="failed against random"):
+        results = compare(agents=agents, seed=2, seeds=1, timeout=3, jobs=2, **SMALL)
+    assert results.summary["agent"].tolist() == ["menace"]
+    assert len(results.record.failures) == 4
+    for failure in results.record.failures:
+        assert causes[failure.agent.rpartition(":")[2]] in failure.cause
+
+
+def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed(
+    plug_ins, start, tmp_path
+):
+    card, local = (
+        tmp_path / "scheduler.json",
+        ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"),
+    )
+    start("dask", "scheduler", *local, "--port", 0, "--scheduler-file", card)
+    address = json.loads(wait_for(lambda: card.exists() and card.read_text()))["address"]
+    client = start(*command(plug_ins, "--scheduler", address))
+    wait_for((tmp_path / "out/run.json").exists)
+    source = plug_ins.read_text()
+    plug_ins.unlink()  # The workers must do without the file.
+    workers = [
+        start("dask", "worker", address, *local, "--nthreads", 1, "--no-nanny") for _ in range(2)
+    ]
+
+    busy = waiting_worker(tmp_path).ppid()
+    assert busy in [worker.pid for worker in workers]
+    os.killpg(busy, signal.SIGKILL)
+    (tmp_path / "hold").unlink()
+    assert client.wait(120) == 0
+    plug_ins.write_text(source)
+    assert load(tmp_path / "out").curves.equals(unbroken(plug_ins))
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(InputError, match="Cannot reach a Dask scheduler"):
+            compare(agents=["menace"], scheduler=address, out=tmp_path / "out", **SMALL)
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,58 @@
+"""Programs written against a release keep working. Its fixtures are never written again."""
+
+import inspect
+import json
+import re
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from menace_agents import make
+from menace_app.cli import app
+from menace_app.web import create_app
+from menace_bench import compare
+
+RELEASE = Path(__file__).parent / "fixtures/examples-v0.1"
+INTERFACE = json.loads((RELEASE / "interface.json").read_text())
+
+
+@pytest.mark.parametrize("page", sorted(RELEASE.glob("*.md")), ids=lambda page: page.stem)
+def test_its_documented_examples_run_and_its_exercises_are_solved(
+    page, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    text, names = page.read_text(encoding="utf-8"), {"__name__": "example"}
+    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(compile(example, str(page), "exec"), names)
+    assert capsys.readouterr().out.count("Right!") == len(re.findall(r"^check\(", text, re.M))
+
+
+@pytest.mark.parametrize("name", INTERFACE["names"])
+def test_its_names_take_the_same_arguments_in_the_same_order(name):
+    module, _, path = name.partition(":")
+    found = import_module(module)
+    for part in path.split("."):
+        found = getattr(found, part)
+    if arguments := INTERFACE["names"][name]:
+        assert list(inspect.signature(found).parameters)[: len(arguments)] == arguments
+
+
+def test_its_commands_flags_and_routes_remain():
+    commands = get_command(app).commands
+    for name, flags in INTERFACE["commands"].items():
+        assert set(flags) <= {flag for each in commands[name].params for flag in each.opts}
+    assert set(INTERFACE["routes"]) <= {rule.rule for rule in create_app().url_map.iter_rules()}
+
+
+@pytest.mark.parametrize("agent", INTERFACE["options"])
+def test_its_agents_take_their_options(agent):
+    game = "quarto" if agent == "hebbian" else "tictactoe"
+    assert make(agent, game, **INTERFACE["options"][agent]).name == agent
+
+
+def test_its_tables_keep_their_columns():
+    results = compare(agents=["menace", "q"], games=2, seeds=2, jobs=1)
+    for table, columns in INTERFACE["columns"].items():
+        assert set(columns) <= set(getattr(results, table))
