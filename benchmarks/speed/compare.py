@@ -14,8 +14,8 @@ from unittest.mock import patch
 
 import psutil
 
-from menace_agents.sb3 import model
 from menace_bench import compare
+from menace_gym.wrappers import CanonicalSymmetry
 
 COMPILED = "--agent menace --agent q --jobs 1"
 
@@ -60,9 +60,9 @@ def our_share(agent: str) -> float:
         return wrapper
 
     compare(agents=[agent], games=10, seeds=1, jobs=1)
-    # `Inputs` is the outermost wrapper, and readings are taken inside its calls.
-    inputs = model.Inputs
-    with patch.multiple(inputs, step=timed(inputs.step), reset=timed(inputs.reset)):
+    # The view is the outermost wrapper, and readings are taken inside its calls.
+    view = CanonicalSymmetry
+    with patch.multiple(view, step=timed(view.step), reset=timed(view.reset)):
         start = time.perf_counter()
         compare(agents=[agent], seeds=1, jobs=1)
     return ours / (time.perf_counter() - start)

@@ -13,7 +13,7 @@ from menace_gym import InputError, get_game
 FOOTNOTE = """\
 A spec is NAME[,key=value...], with / between the items of a list: menace,beads=8/4/2/1
 Every agent also takes view=raw, canonical or augmented.
-ppo, dqn and a2c pass any other option on to Stable-Baselines3.
+ppo, dqn, a2c, qrdqn and trpo pass any other option on to Stable-Baselines3.
 Your own class needs no registration: --agent my_agent.py:MyAgent"""
 
 

@@ -18,6 +18,8 @@ BUILT_IN = {
     "ppo": "sb3.agents:PPO",
     "dqn": "sb3.agents:DQN",
     "a2c": "sb3.agents:A2C",
+    "qrdqn": "sb3.agents:QRDQN",
+    "trpo": "sb3.agents:TRPO",
     "swift": "swift.agent:Swift",
     "ntuple": "ntuple.agent:NTuple",
     "hebbian": "hebbian.agent:Hebbian",

@@ -1,95 +1,53 @@
-"""PPO, DQN and A2C from Stable-Baselines3, with settings for games of a few moves.
+"""PPO, A2C and DQN from Stable-Baselines3, and TRPO and QR-DQN from sb3-contrib.
 
 Nothing here imports torch until an agent is built, so listing and checking them is quick.
 """
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Annotated, Any, ClassVar, TypeVar
+from contextlib import closing
+from dataclasses import asdict, fields
+from pkgutil import resolve_name
+from typing import Any, ClassVar, TypeVar
 
-from pydantic import Field
+import numpy as np
 
 from menace_agents.core.agent import Arrays, BuiltIn
 from menace_agents.core.global_rng import seeded
-from menace_agents.core.settings import configure, option
+from menace_agents.core.settings import configure
+from menace_agents.sb3.settings import (
+    MAX_MOVES,
+    A2CSettings,
+    DQNSettings,
+    PPOSettings,
+    QRDQNSettings,
+    Shared,
+    TRPOSettings,
+)
 from menace_gym import Game, InputError
 from menace_gym.arrays import Bools, Floats, Positions
 from menace_gym.env import Env
 from menace_gym.errors import need_extra, unknown
 
 WITHHELD = {
-    *("policy", "env", "seed", "device", "policy_kwargs", "tensorboard_log", "_init_setup_model"),
+    *("policy", "env", "seed", "device", "policy_kwargs", "_init_setup_model"),
     *("replay_buffer_class", "replay_buffer_kwargs", "optimize_memory_usage"),
     *("rollout_buffer_class", "rollout_buffer_kwargs", "use_sde", "sde_sample_freq"),
 }
-"""SB3's arguments that we set ourselves, that name code or files, or that fit no board game."""
+"""SB3's arguments that we set ourselves, that name code, or that fit no board game."""
 
-RATE = (3e-4, 2e-2, "log")
-LAYERS = [(64, 64), (128, 128), (256,)]
-MAX_STEPS = 1_000_000
+MAX_LAYERS = 6
 
-
-Layers = tuple[Annotated[int, Field(ge=1, le=2048)], ...]
+S = TypeVar("S", bound=Shared)
 
 
-@dataclass(frozen=True)
-class Shared:
-    mask: bool = option(True, "Offer only legal moves; false is the stock algorithm.")
-    n_envs: int = option(1, "Games played side by side.", ge=1, le=256)
-    net_arch: Layers = option((64, 64), "Units in each hidden layer.", LAYERS)
-    gamma: float = option(1.0, "Discount for each move.", ge=0, le=1)
-
-
-@dataclass(frozen=True)
-class PPOSettings(Shared):
-    learning_rate: float = option(0.0056, "Adam's step size.", RATE, gt=0, le=10)
-    n_steps: int = option(256, "Moves between updates.", [64, 128, 256], ge=2, le=MAX_STEPS)
-    batch_size: int = option(64, "Moves in a gradient step.", ge=2, le=MAX_STEPS)
-    n_epochs: int = option(10, "Passes over those moves.", [3, 5, 10], ge=1, le=1000)
-    gae_lambda: float = option(0.49, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
-    ent_coef: float = option(0.041, "Reward for variety.", (0.003, 0.3, "log"), ge=0, le=100)
-    clip_range: float = option(0.23, "Largest change of policy.", (0.1, 0.4), gt=0, le=100)
-
-
-@dataclass(frozen=True)
-class A2CSettings(Shared):
-    net_arch: Layers = option((256,), "Units in each hidden layer.", LAYERS)
-    learning_rate: float = option(0.0029, "RMSprop's step size.", RATE, gt=0, le=10)
-    n_steps: int = option(16, "Moves between updates.", [8, 16, 32], ge=1, le=MAX_STEPS)
-    gae_lambda: float = option(0.5, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
-    ent_coef: float = option(0.17, "Reward for variety.", (0.003, 0.3, "log"), ge=0, le=100)
-
-
-@dataclass(frozen=True)
-class DQNSettings(Shared):
-    net_arch: Layers = option((256,), "Units in each hidden layer.", LAYERS)
-    learning_rate: float = option(0.0074, "Adam's step size.", RATE, gt=0, le=10)
-    buffer_size: int = option(20_000, "Moves kept for replay.", ge=1, le=MAX_STEPS)
-    learning_starts: int = option(100, "Random moves before learning.", ge=0)
-    batch_size: int = option(128, "Moves in a gradient step.", [32, 64, 128], ge=1, le=MAX_STEPS)
-    train_freq: int = option(8, "Moves between gradient steps.", [4, 8], ge=1)
-    target_update_interval: int = option(
-        330, "Moves between copies to the target network.", (20, 1000, "log"), ge=1
-    )
-    exploration_initial_eps: float = option(0.79, "First epsilon.", (0.1, 0.9), ge=0, le=1)
-    exploration_final_eps: float = option(0.19, "Last epsilon.", (0.02, 0.2, "log"), ge=0, le=1)
-    exploration_fraction: float = option(
-        0.1,
-        "Time between the two, as a share of the most moves that the games can take.",
-        gt=0,
-        le=1,
-    )
-
-
-D = TypeVar("D", bound=Shared)
-
-
-class Deep(BuiltIn[D]):
+class SB3Agent(BuiltIn[S]):
     """Options that are not among the settings go to SB3's constructor as they are."""
 
-    algorithm: ClassVar[str]
+    trainer_name: ClassVar[str]
+    """Where in this package its `Trainer` is."""
     told = "The legal moves, unless mask=false."
+    origin = "tuned"
 
     def __init__(self, game: Game, seed: int = 0, **options: Any) -> None:
         self._passed_on = self._split(options)[1]
@@ -102,62 +60,91 @@ class Deep(BuiltIn[D]):
         return ours, {key: value for key, value in options.items() if key not in own}
 
     @classmethod
-    def check(cls, game: Game, options: Mapping[str, Any]) -> D:
+    def _trainer_class(cls) -> Any:
+        return resolve_name(f"{__package__}.{cls.trainer_name}")
+
+    @classmethod
+    def check(cls, game: Game, options: Mapping[str, Any]) -> S:
         need_extra("sb3", "it")
         ours, passed_on = cls._split(options)
         settings = configure(cls.settings_class, ours)
-        if len(settings.net_arch) > 6:
-            raise InputError("net_arch may have at most 6 layers.")
-        if settings.n_envs * getattr(settings, "n_steps", 1) > MAX_STEPS:
-            raise InputError(f"n_envs times n_steps may be at most {MAX_STEPS:,}.")
+        if len(settings.net_arch) > MAX_LAYERS:
+            raise InputError(f"net_arch may have at most {MAX_LAYERS} layers.")
+        if settings.n_envs * getattr(settings, "n_steps", 1) > MAX_MOVES:
+            raise InputError(f"n_envs times n_steps may be at most {MAX_MOVES:,}.")
         if passed_on:
-            import stable_baselines3
-
-            theirs = inspect.signature(getattr(stable_baselines3, cls.algorithm)).parameters
+            theirs = inspect.signature(cls._trainer_class().algorithm).parameters
             valid = [*asdict(settings), *sorted(theirs.keys() - WITHHELD - asdict(settings).keys())]
             for key, value in passed_on.items():
                 if key not in valid:
                     raise unknown("option", key, valid)
-                if not isinstance(value, int | float | None) or not abs(value or 0) <= MAX_STEPS:
+                if not isinstance(value, int | float | None) or not abs(value or 0) <= MAX_MOVES:
                     raise InputError(f"{key}={value}: input should be a number, true or false.")
         return settings
 
     def begin(self) -> None:
-        from menace_agents.sb3.model import Network
+        from menace_agents.sb3.logs import TensorBoardLog
 
-        with seeded(int(self.rng.integers(2**31))):
-            options = asdict(self.settings) | self._passed_on
-            self.network = Network(self.game, self.algorithm, **options)
-        self.model = self.network.model
+        options = asdict(self.settings) | self._passed_on
+        folder = options.pop("tensorboard_log")
+        with seeded(int(self.rng.integers(2**31))):  # The first weights are torch's to draw.
+            self.trainer = self._trainer_class()(self.game, self.rng, **options)
+        self.model = self.trainer.model
+        name = f"{type(self).__name__.lower()}-seed{self.seed}"
+        self._log = TensorBoardLog(self.model, folder, name)
 
     def learn(self, env: Env, games: int) -> None:
-        seed = int(self.rng.integers(2**31))
-        with seeded(seed):
-            self.network.learn(env, games, seed)
+        self._log.prepare()
+        with closing(self._log):
+            self.trainer.play(env, games, self._log.add_game)
 
     def policy(self, observations: Positions, masks: Bools) -> Floats:
-        return self.network.probabilities(observations, masks)
+        probabilities: Floats = self.trainer.probabilities(observations, masks)
+        return probabilities
 
     def arrays(self) -> Arrays:
-        return self.network.arrays()
+        """The weights, which share their memory with the model, and epsilon."""
+        weights = {name: part.numpy() for name, part in self.model.policy.state_dict().items()}
+        return {**weights, "epsilon": np.array(getattr(self.model, "exploration_rate", 0.0))}
+
+    def restore(self, arrays: Arrays) -> None:
+        super().restore(arrays)
+        self.model.exploration_rate = float(arrays["epsilon"].clip(0, 1))
+        self._log.parent = ""  # A file from someone else must not choose where we write.
 
 
-class PPO(Deep[PPOSettings]):
+class PPO(SB3Agent[PPOSettings]):
     """Proximal policy optimisation, from Stable-Baselines3."""
 
     settings_class = PPOSettings
-    algorithm = "PPO"
+    trainer_name = "rollouts:PPO"
 
 
-class A2C(Deep[A2CSettings]):
+class A2C(SB3Agent[A2CSettings]):
     """Advantage actor-critic, from Stable-Baselines3."""
 
     settings_class = A2CSettings
-    algorithm = "A2C"
+    trainer_name = "rollouts:A2C"
 
 
-class DQN(Deep[DQNSettings]):
+class TRPO(SB3Agent[TRPOSettings]):
+    """Trust-region policy optimisation, from sb3-contrib."""
+
+    settings_class = TRPOSettings
+    trainer_name = "rollouts:TRPO"
+    origin = "untuned"
+
+
+class DQN(SB3Agent[DQNSettings]):
     """Deep Q-learning, from Stable-Baselines3."""
 
     settings_class = DQNSettings
-    algorithm = "DQN"
+    trainer_name = "replay:DQN"
+
+
+class QRDQN(SB3Agent[QRDQNSettings]):
+    """Deep Q-learning of the quantiles of the return, from sb3-contrib."""
+
+    settings_class = QRDQNSettings
+    trainer_name = "replay:QRDQN"
+    origin = "untuned"
