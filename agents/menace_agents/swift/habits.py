@@ -1,47 +1,48 @@
-"""Swift's picture of an opponent: two habits, and what it has done on each board.
+"""How does the opponent choose? Each move gets a grade, and each grade has some appeal for it.
 
-A habit is how much more often than by luck it takes a square that would end the game for it, or
-failing that, blocks one that would for the other player.
+The opponent is taken to pick a move in proportion to the appeal of its grade (Luce's choice
+rule). Equal appeals describe a random player, and steeply rising ones a perfect player.
 """
 
 import numpy as np
 
+from menace_agents.swift.theories import HARMLESS
 from menace_gym.arrays import Floats, Ints
 from menace_gym.jit import compiled
 
-BLOCK, TAKE = 1, 2
+LOSES_NOW, LOSES_NEXT, LOSES_LATER, LEVEL, WINS_LATER, WINS_NOW = GRADES = range(6)
+BY_VERDICT = np.array([LEVEL, LEVEL, LOSES_NOW, WINS_NOW, LOSES_NOW])
+"""The grade of a move that ends the game."""
+BY_BEST_REPLY = np.array([WINS_LATER, WINS_LATER, WINS_LATER, LEVEL, LOSES_LATER, LOSES_NEXT])
+"""The grade of any other move."""
+ROUNDS = 20
 
 
 @compiled
-def predict(after: Ints, after_other: Ints, ends: Floats, replies: Floats, trust: float) -> Floats:
-    """The chance of each of the opponent's replies on each board."""
-    kinds = np.zeros(after.shape, np.int64)  # The habit, if any, that each reply would follow.
-    due = np.zeros(len(after), np.int64)  # The habit that applies to each board.
-    free, habitual, seen = np.zeros(len(after)), np.zeros(len(after)), np.zeros(len(after))
-    beyond_luck, chances_to_show = np.zeros(3), np.zeros(3)
-    for board in range(len(after)):
-        for square in range(9):
-            if after[board, square] >= 0:
-                takes, blocks = ends[after[board, square]], ends[after_other[board, square]]
-                kinds[board, square] = TAKE if takes > 0.5 else BLOCK if blocks > 0.5 else 0
-                due[board] = max(due[board], kinds[board, square])
-                free[board], seen[board] = free[board] + 1, seen[board] + replies[board, square]
-        for square in range(9):
-            if due[board] and kinds[board, square] == due[board]:
-                habitual[board] += 1
-                beyond_luck[due[board]] += replies[board, square] - seen[board] / free[board]
-        if due[board]:
-            chances_to_show[due[board]] += seen[board] * (1 - habitual[board] / free[board])
+def grade(after: Ints, verdicts: Ints) -> Ints:
+    """For each board, how good the move that made it was, if both sides play best from there."""
+    grades = BY_VERDICT[verdicts]
+    for board in range(len(after) - 1, -1, -1):
+        if verdicts[board] == HARMLESS:
+            best = -1
+            for following in after[board]:
+                if following >= 0:
+                    best = max(best, grades[following])
+            if best >= 0:
+                grades[board] = BY_BEST_REPLY[best]
+    return grades
 
-    chances = np.zeros(after.shape)
-    for board, kind in enumerate(due):
-        habit = (beyond_luck[kind] + 0.5) / (chances_to_show[kind] + 1) if kind else 0
-        habit = min(max(habit, 0), 1)
-        for square in range(9):
-            if after[board, square] >= 0:
-                by_habit = habit / habitual[board] if kind and kinds[board, square] == kind else 0
-                guess = by_habit + (1 - habit) / free[board]
-                chances[board, square] = (trust * guess + replies[board, square]) / (
-                    trust + seen[board]
-                )
-    return chances
+
+def fit_appeals(after: Ints, replies: Floats, grades: Ints) -> Floats:
+    """The appeal of each grade, from the rows of `after` and `replies` for the boards met.
+
+    Each round raises the appeal of a grade that was chosen more often than expected, and lowers
+    the others. One imagined choice for each grade, and one against, keeps the appeals finite.
+    """
+    graded = (grades[after, None] == GRADES) & (after[..., None] >= 0)
+    offered, chosen = graded.sum(axis=1, dtype=float), np.tensordot(replies, graded)
+    visits, appeals = replies.sum(axis=1), np.ones(len(GRADES))
+    for _ in range(ROUNDS):
+        expected = appeals * (visits / (offered @ appeals) @ offered)
+        appeals *= (chosen + 1) / (expected + 2 * appeals / (appeals + 1))
+    return appeals
