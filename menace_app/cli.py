@@ -27,6 +27,10 @@ Opponents = Annotated[
     list[str] | None,
     Option("--opponent", help="random, careful, perfect or a saved agent. Repeat it for more."),
 ]
+ScoreAgainst = Annotated[
+    str | None,
+    Option(help="The opponent of the scores, if not that of training (careful for self)."),
+]
 Games = Annotated[int | None, Option(help="Training games in each run (3000).")]
 Seed = Annotated[int | None, Option(help="The seed (0).")]
 Target = Annotated[
@@ -47,9 +51,12 @@ def run(command: str, flags: dict[str, Any]) -> None:
 @app.command()
 def compare(
     study: Annotated[Path | None, Argument(help="A study file. Flags override it.")] = None,
-    game: Game = None,
+    game: Annotated[
+        list[str] | None, Option(help="A game's spec (tictactoe). Repeat for more.")
+    ] = None,
     agents: Annotated[list[str] | None, Option("--agent", help=f"{SPEC}. Repeat for more.")] = None,
     opponents: Opponents = None,
+    score_against: ScoreAgainst = None,
     seat: Seat = None,
     games: Games = None,
     seeds: Annotated[int | None, Option(help="How many (200 for compiled agents, else 5).")] = None,

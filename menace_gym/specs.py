@@ -1,5 +1,6 @@
 """Reading a spec: `NAME[,key=value...]`, with `/` between the items of a list."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -9,13 +10,24 @@ from menace_gym.errors import InputError
 WORDS = {"true": True, "false": False, "none": None}
 
 
+def name_of(spec: str) -> str:
+    """What stands before the options. The path of a Python file may have commas in it.
+
+    >>> name_of("Year 2, group A/agent.py:Agent, rate=0.1")
+    'Year 2, group A/agent.py:Agent'
+    """
+    file = re.match(r"[^=]*?\.py(:\w+)?(?=\s*(,|$))", spec)
+    return (file[0] if file else spec.partition(",")[0]).strip()
+
+
 def split(spec: str) -> tuple[str, dict[str, str]]:
     """The name, and the options as they were typed.
 
     >>> split("menace, beads=8/4/2/1")
     ('menace', {'beads': '8/4/2/1'})
     """
-    name, *parts = (part.strip() for part in spec.split(","))
+    name = name_of(spec)
+    parts = [part.strip() for part in spec.strip().removeprefix(name).split(",")]
     options = {}
     for part in filter(None, parts):
         key, _, text = (side.strip() for side in part.partition("="))

@@ -32,3 +32,5 @@ def test_a_run_folder_is_read_redrawn_and_added_to_from_its_study_file(tmp_path)
     pd.testing.assert_frame_equal(
         grown.curves.query("seed < 2").reset_index(drop=True), stored.curves
     )
+    old = pd.read_csv(FIXTURES / "run-v1/curves.csv")
+    pd.testing.assert_frame_equal(stored.curves[old.columns], old)

@@ -1,36 +1,55 @@
 """The main job: run a study, store it as it goes, and write the report."""
 
+import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
+from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any
 from warnings import warn
 
-from menace_bench.config.plan import Plan, make_plan
+from menace_bench.config.plan import Key, Plan, key_of, slowness
+from menace_bench.config.planning import make_plan
 from menace_bench.report.comparison import write_report
-from menace_bench.results import Results, gather, load
+from menace_bench.results import Results, gather, whole
 from menace_bench.running import cluster
-from menace_bench.running.tasks import Failure, Run, Task
+from menace_bench.running.tasks import Failure, Outcomes, Run, Task
 from menace_bench.running.workers import Workers
 from menace_bench.storage import folder
-from menace_bench.storage.journal import Key
-from menace_bench.storage.record import FailureRecord, record_of
+from menace_bench.storage.csv_files import write_table as write_table
+from menace_bench.storage.journal import Journal
+from menace_bench.storage.record import FailureRecord, Record
+from menace_bench.storage.recording import record_of
+from menace_bench.storage.resuming import resume
 from menace_gym import InputError
+
+REDRAW_SECONDS = 15
+"""A partial report is brought up to date no more often than this."""
 
 
 class Watcher:
-    """Hears how a comparison is going. This one keeps quiet."""
+    """Hears how a comparison is going. This one passes on its notes as warnings, and no more."""
 
     def begin(self, tasks: list[Task], stored: int, out: Path | None) -> None:
         """`stored` runs were found finished already."""
 
+    def note(self, text: str) -> None:
+        warn(text, stacklevel=4)
+
     def task_done(self, task: Task) -> None:
         pass
 
-    def agent_done(self, label: str, results: Results) -> None:
-        """`results` are this agent's alone."""
+    def agent_done(self, label: str, results: Callable[[], Results]) -> None:
+        """`results` gives this agent's alone."""
+
+    def drawing(self, done: int, total: int) -> None:
+        """Figures are being drawn."""
+
+    def partial_report(self, path: Path) -> None:
+        """A report of the runs so far can be read."""
 
 
 def compare(study: str | Path | None = None, **settings: Any) -> Results:
@@ -40,13 +59,11 @@ def compare(study: str | Path | None = None, **settings: Any) -> Results:
     `out` names a folder. An agent that fails gives a warning, and is in `record.failures`.
 
     >>> compare(agents=["menace"], opponents=["random"], games=10, seeds=2).curves.shape
-    (22, 17)
+    (22, 18)
     """
     if study is not None and not isinstance(study, str | Path):
         raise InputError("compare's first argument is a study file. Name agents with agents=[...].")
     plan = make_plan(Path(study) if study else None, **settings)
-    for note in plan.notes:
-        warn(note, stacklevel=2)
     results = carry_out(plan, Watcher())
     for failure in results.record.failures:
         warn(f"{failure.agent} failed against {failure.opponent}: {failure.cause}", stacklevel=2)
@@ -55,20 +72,21 @@ def compare(study: str | Path | None = None, **settings: Any) -> Results:
 
 def carry_out(plan: Plan, watcher: Watcher, keep: bool = False) -> Results:
     """With `keep`, a study that names no folder gets a new one."""
-    study, record, out = plan.study, record_of(plan), plan.study.out
+    study, out = plan.study, plan.study.out
+    for note in plan.notes:
+        watcher.note(note)
     with ExitStack() as stack:
-        if out:
-            folder.refuse_foreign(out)
-        client = (
-            stack.enter_context(cluster.connected(study.scheduler)) if study.scheduler else None
-        )
+        client = study.scheduler and stack.enter_context(cluster.connected(study.scheduler))
         out = out or (folder.fresh_folder() if keep else None)
-        runs: dict[Key, Run] = {}
         if out:
             stack.enter_context(folder.locked(out))
-            runs = folder.journal_of(out).read()
-            record = folder.continued(out, record, runs)
-            record.write(out / folder.RECORD)
+        stored = folder.read_folder(out) if out else None
+        plan, record = resume(plan, stored, out) if stored and out else (plan, record_of(plan))
+        runs = stored.runs if stored else {}
+        for note in plan.notes if stored else ():
+            watcher.note(note)
+        if out:
+            folder.store(out, record, None if stored and stored.sound else runs)
         tasks = plan.tasks(runs)
         watcher.begin(tasks, len(runs), out)
         if client:
@@ -76,47 +94,84 @@ def carry_out(plan: Plan, watcher: Watcher, keep: bool = False) -> Results:
         else:
             finished = stack.enter_context(closing(Workers(study.jobs, study.timeout))).run(tasks)
 
-        waiting = Counter(task.label for task in tasks)
-        failed: dict[tuple[str, str, str], list[int]] = defaultdict(list)
+        progress = Progress(record, runs, tasks, out, watcher)
         for task, outcomes in finished:
-            label, opponent = task.label, task.opponent_spec.label
-            good = [outcome for outcome in outcomes if isinstance(outcome, Run)]
-            if out:
-                folder.journal_of(out).add(label, opponent, good)
-            runs.update({(label, opponent, run.seed): run for run in good})
-            for outcome in outcomes:
-                if isinstance(outcome, Failure):
-                    failed[label, opponent, outcome.cause].append(outcome.seed)
-            watcher.task_done(task)
-            waiting[label] -= 1
-            if not waiting[label]:
-                own = {key: run for key, run in runs.items() if key[0] == label}
-                watcher.agent_done(label, gather(record, own))
-
-        record = replace(record, finished=True, failures=list(_failures(failed)))
-        results = gather(record, runs, out)
+            progress.add(task, outcomes)
+        results = gather(replace(progress.record, finished=True), runs, out)
         if out:
-            folder.write_table(results.curves, out / "curves.csv")
-            folder.write_table(results.runs, out / "runs.csv")
-            record.write(out / folder.RECORD)
-            _write_analysis(results, out)
+            folder.store(out, results.record)
+            _write_all(results, out, watcher)
     return results
+
+
+class Progress:
+    """Stores each task's runs, and keeps a partial report while slow agents are still at work."""
+
+    def __init__(
+        self,
+        record: Record,
+        runs: dict[Key, Run],
+        tasks: list[Task],
+        out: Path | None,
+        watcher: Watcher,
+    ) -> None:
+        self._record, self._runs, self._out, self._watcher = record, runs, out, watcher
+        self._waiting = Counter(task.label for task in tasks)
+        self._quick = {task.label for task in tasks} - {t.label for t in tasks if slowness(t)}
+        self._failed: dict[tuple[str, str, str, str], list[int]] = defaultdict(list)
+        self._drawn_at = -inf
+
+    @property
+    def record(self) -> Record:
+        failures = [
+            FailureRecord(agent, opponent, sorted(seeds), cause, game)
+            for (game, agent, opponent, cause), seeds in sorted(self._failed.items())
+        ]
+        return replace(self._record, failures=failures)
+
+    def add(self, task: Task, outcomes: Outcomes) -> None:
+        good = {key_of(task, run.seed): run for run in outcomes if isinstance(run, Run)}
+        if self._out:
+            Journal(self._out / folder.JOURNAL).write(runs=good)
+        self._runs.update(good)
+        for failure in (outcome for outcome in outcomes if isinstance(outcome, Failure)):
+            self._failed[*key_of(task, failure.seed)[:3], failure.cause].append(failure.seed)
+        self._watcher.task_done(task)
+        self._waiting -= Counter([task.label])
+        if task.label not in self._waiting:
+            own = {key: run for key, run in self._runs.items() if key[1] == task.label}
+            self._watcher.agent_done(task.label, partial(gather, self.record, own))
+            self._report_so_far()
+
+    def _report_so_far(self) -> None:
+        only_slow_left = self._waiting and not self._quick & self._waiting.keys()
+        if self._out and only_slow_left and time.monotonic() > self._drawn_at + REDRAW_SECONDS:
+            _write_report(gather(self.record, self._runs, self._out), self._out, self._watcher)
+            self._watcher.partial_report(self._out / folder.REPORT)
+            self._drawn_at = time.monotonic()
 
 
 def redraw(path: str | Path) -> Results:
-    """Draw a folder's report again from its stored results."""
-    results, path = load(path), Path(path).expanduser()
-    with folder.locked(path):
-        _write_analysis(results, path)
+    """Write a folder's tables and report again from its journal."""
+    return rebuild(Path(path).expanduser(), Watcher())
+
+
+def rebuild(out: Path, watcher: Watcher) -> Results:
+    with folder.locked(out) if (out / folder.JOURNAL).exists() else nullcontext():
+        stored = whole(out)
+        # An old folder stays as it is while it lacks something that the new format holds.
+        if all(each.references for each in stored.record.opponents):
+            folder.store(out, stored.record, None if stored.sound else stored.runs)
+        results = gather(stored.record, stored.runs, out)
+        _write_all(results, out, watcher)
     return results
 
 
-def _write_analysis(results: Results, out: Path) -> None:
-    folder.write_table(results.summary, out / "summary.csv")
-    folder.write_table(results.pairs, out / "pairs.csv")
+def _write_all(results: Results, out: Path, watcher: Watcher) -> None:
+    for name in ("curves", "runs", "summary", "pairs"):
+        write_table(getattr(results, name), out / f"{name}.csv")
+    _write_report(results, out, watcher)
+
+
+def _write_report(results: Results, out: Path, watcher: Watcher) -> None:
     write_report(results, results.figures, out / folder.REPORT)
-
-
-def _failures(failed: dict[tuple[str, str, str], list[int]]) -> Iterator[FailureRecord]:
-    for (agent, opponent, cause), seeds in sorted(failed.items()):
-        yield FailureRecord(agent, opponent, sorted(seeds), cause)

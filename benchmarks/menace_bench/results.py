@@ -1,5 +1,6 @@
 """What `compare` returns and `load` reads: a comparison's tables and figures."""
 
+import shlex
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -7,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from menace_bench.analysis.tables import RUN, Tables
-from menace_bench.running.readings import COUNTS, columns
+from menace_bench.analysis.tables import Tables
+from menace_bench.config.plan import Key
+from menace_bench.running.readings import COUNTS
 from menace_bench.running.tasks import Run
-from menace_bench.storage.folder import RECORD, read_table
-from menace_bench.storage.journal import Key
-from menace_bench.storage.record import Record, read_record
-from menace_gym import InputError, get_game
+from menace_bench.storage.folder import JOURNAL, RECORD, Stored, read_folder
+from menace_bench.storage.record import Record
+from menace_gym import InputError
 from menace_gym.arrays import Figure
 
 
@@ -27,32 +28,38 @@ class Results(Tables):
 
 def gather(record: Record, runs: Mapping[Key, Run], folder: Path | None = None) -> Results:
     """Results from finished runs, in the study's order whatever the order of finishing."""
-    agents = {agent.label: place for place, agent in enumerate(record.agents)}
-    opponents = {opponent.label: place for place, opponent in enumerate(record.opponents)}
-    keys = sorted(runs, key=lambda key: (agents[key[0]], opponents[key[1]], key[2]))
+    keys = [key for key in record.planned() if key in runs]
     table = pd.DataFrame(
-        [(*key, runs[key].seconds, runs[key].unplayed) for key in keys],
-        columns=[*RUN, "seconds", "unplayed"],
+        [(*key[1:], *runs[key][2:4], key[0], runs[key].simulated, runs[key].note) for key in keys],
+        columns=["agent", "opponent", "seed", "seconds", "unplayed", "game", "simulated", "note"],
     )
-    names = columns(get_game(record.settings["game"]))
-    numbers = np.vstack([np.empty((0, len(names))), *(runs[key].curve for key in keys)])
-    owners = table.loc[table.index.repeat([len(runs[key].curve) for key in keys]), RUN]
-    readings = pd.DataFrame(numbers, columns=names).astype(dict.fromkeys(COUNTS, int))
-    curves = pd.concat([owners.reset_index(drop=True), readings], axis=1)
-    curves.insert(2, "seat", record.settings["seat"])
-    return Results(record, curves, table, folder)
+    parts = []
+    for game in record.games:
+        curves = (runs[key].curve for key in keys if key[0] == game.name)
+        numbers = np.vstack([np.empty((0, len(game.columns))), *curves])
+        parts.append(pd.DataFrame(numbers, columns=game.columns))
+    readings = pd.concat(parts, ignore_index=True).astype(dict.fromkeys(COUNTS, int))
+    owners = table.loc[table.index.repeat([len(runs[key].curve) for key in keys])]
+    owners = owners.reset_index(drop=True).assign(seat=record.settings["seat"])
+    named = owners[["agent", "opponent", "seat", "seed"]]
+    return Results(record, pd.concat([named, readings, owners["game"]], axis=1), table, folder)
 
 
 def load(folder: str | Path) -> Results:
-    """The results that `compare` left in a folder."""
+    """The results that `compare` left in a folder. They are partial unless `record.finished`."""
     folder = Path(folder).expanduser()
-    if not (folder / RECORD).is_file():
+    stored = whole(folder)
+    return gather(stored.record, stored.runs, folder)
+
+
+def whole(folder: Path) -> Stored:
+    """What a folder holds, unless some of it has been lost."""
+    ours = (folder / RECORD).is_file() or (folder / JOURNAL).is_file()
+    if not ours or (stored := read_folder(folder)) is None:
         raise InputError(f"{folder} holds no {RECORD}, so it is no folder that compare wrote.")
-    record = read_record(folder / RECORD)
-    if not record.finished:
-        raise InputError(f"The run in {folder} is unfinished. Repeat its command to go on.")
-    curves, runs = (read_table(folder / name, record) for name in ("curves.csv", "runs.csv"))
-    results = Results(record, curves, runs, folder)
-    if fault := results.fault():
-        raise InputError(f"The tables in {folder} are damaged: {fault}.")
-    return results
+    if stored.lost:
+        raise InputError(
+            f"{folder / JOURNAL} is missing or damaged, and lacks {stored.losses()}. To run those "
+            f"again: {stored.record.command} --out {shlex.quote(str(folder))}"
+        )
+    return stored

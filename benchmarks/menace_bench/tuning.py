@@ -1,6 +1,6 @@
 """Searching an agent's settings with Optuna, on seeds that no comparison can use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -9,9 +9,8 @@ import numpy as np
 
 from menace_agents.core.settings import Range, spell
 from menace_agents.core.spec import options_of
-from menace_bench.config.plan import make_plan
-from menace_bench.running.readings import shortfall
-from menace_bench.running.tasks import Failure, Task
+from menace_bench.config.planning import make_plan
+from menace_bench.running.tasks import Failure
 from menace_bench.running.workers import Workers
 from menace_gym import InputError
 from menace_gym.specs import join, split
@@ -92,26 +91,16 @@ def tune(
     return Tuned(tried, sorted(final, key=lambda trial: trial.cost))
 
 
-def cost_of(task: Task, last_row: Sequence[float], target: float) -> float:
-    """Games to the target. A miss costs twice the run's length, and more the further off it is."""
-    short, games = shortfall(task.game, last_row, target), last_row[0]
-    return max(games, 1) if short <= 0 else games * (2 + 10 * short)
-
-
 def _try(spec: str, settings: dict[str, Any], seeds: range, workers: Workers) -> Trial:
-    """The geometric mean of the cost, over opponents and seeds."""
-    try:
-        plan = make_plan(agents=[spec], **settings)
-    except InputError as error:
-        return Trial(spec, np.inf, str(error))
-    plan = replace(plan, entrants=[replace(plan.entrants[0], seeds=seeds)])
-    tasks = [replace(task, stop_at=plan.target(task.opponent_spec)) for task in plan.tasks()]
+    """The geometric mean, over opponents and seeds, of the area under the regret curve."""
+    plan = make_plan(agents=[spec], **settings)
+    plan = replace(plan, entrants=[replace(plan.entrants[0], seeds={plan.games[0]: seeds})])
     costs = []
-    for task, outcomes in list(workers.run(tasks)):
+    for _, outcomes in list(workers.run(plan.tasks())):
         for outcome in outcomes:
             if isinstance(outcome, Failure):
                 return Trial(spec, np.inf, outcome.cause)
-            costs.append(cost_of(task, outcome.curve[-1].tolist(), plan.target(task.opponent_spec)))
+            costs.append(np.trapezoid(1 - outcome.curve[:, 8], outcome.curve[:, 0]))
     return Trial(spec, float(np.exp(np.log(sorted(costs)).mean())))
 
 

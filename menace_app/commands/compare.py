@@ -1,14 +1,15 @@
 """`compare`: run a study, and show its progress and its ranking."""
 
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rich.progress import Progress
+from rich.progress import Progress, TaskID
 
 from menace_app.terminal import complain, plain, progress_bar, say, show_table
 from menace_bench.comparison import Watcher, carry_out
-from menace_bench.config.plan import make_plan
+from menace_bench.config.planning import make_plan
 from menace_bench.report import wording
 from menace_bench.results import Results
 from menace_bench.running.tasks import Task
@@ -19,19 +20,30 @@ class Display(Watcher):
     def __init__(self, bar: Progress) -> None:
         self.bar, self.row = bar, bar.add_task("Runs", total=None)
         self.out: Path | None = None
+        self.figures: TaskID | None = None
 
     def begin(self, tasks: list[Task], stored: int, out: Path | None) -> None:
         self.out, runs = out, sum(len(task.seeds) for task in tasks)
         say(f"{runs:,} runs to do" + (f", and {stored:,} already in {out}." if stored else "."))
         self.bar.update(self.row, total=len(tasks), description="Tasks")
 
+    def note(self, text: str) -> None:
+        say(text, "yellow")
+
+    def drawing(self, done: int, total: int) -> None:
+        self.figures = self.bar.add_task("Drawing") if self.figures is None else self.figures
+        self.bar.update(self.figures, completed=done, total=total, visible=done < total)
+
+    def partial_report(self, path: Path) -> None:
+        say(f"A partial report, which will fill in: {path}")
+
     def task_done(self, task: Task) -> None:
         self.bar.update(self.row, advance=1, description=plain(task.label)[:30])
 
-    def agent_done(self, label: str, results: Results) -> None:
+    def agent_done(self, label: str, results: Callable[[], Results]) -> None:
         parts = [
             f"{wording.within(row.games_to_target, row.games)} against {row.opponent}"
-            for row in wording.all_rows(results)
+            for row in wording.all_rows(results())
         ]
         say(f"{label}, games to target: {'; '.join(parts)}" if parts else f"{label} failed.")
 
@@ -39,8 +51,6 @@ class Display(Watcher):
 def main(study: Path | None = None, **flags: Any) -> int:
     """Run a comparison, and give the exit status."""
     plan = make_plan(study, **flags)
-    for note in plan.notes:
-        say(note, "yellow")
     with progress_bar() as bar:
         display = Display(bar)
         try:

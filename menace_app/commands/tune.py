@@ -7,7 +7,7 @@ import pandas as pd
 
 from menace_app.terminal import progress_bar, say, show_table
 from menace_bench import tuning
-from menace_bench.storage.folder import write_table
+from menace_bench.storage.csv_files import write_table
 from menace_gym import InputError
 from menace_gym.files import check_writable
 

@@ -103,6 +103,10 @@ class BuiltIn(ABC, Generic[S]):
     view: ClassVar[str] = "canonical"
     told: ClassVar[str]
     """What it knows before its first game, for the report."""
+    knowledge: ClassVar[Any] = "moves"
+    """The group that this puts it in, or a function from its options to that."""
+    origin: ClassVar[str] = "untuned"
+    """Are its defaults "tuned", "published" or "untuned"?"""
 
     def __init__(self, game: Game, seed: int = 0, **options: Any) -> None:
         self.game = game

@@ -8,11 +8,12 @@ from menace_agents.core.saving import load
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import unknown
 from menace_gym.opponents.players import OPPONENTS
+from menace_gym.specs import name_of
 
 
 def is_saved(text: str) -> bool:
     """Does it name a saved agent? A name of ours comes before a file of that name."""
-    name = text.partition(",")[0].strip()
+    name = name_of(text)
     ours = name in (*OPPONENTS, *registry.BUILT_IN) or name.endswith(".py")
     return not ours and Path(text).expanduser().is_file()
 
@@ -21,7 +22,7 @@ def find_player(
     text: str, game: str | Game | None, seed: int = 0, role: str = "player"
 ) -> Learner | str:
     """A named opponent stays a name. Without a `game`, a saved agent brings its own."""
-    name = text.partition(",")[0].strip()
+    name = name_of(text)
     if text in OPPONENTS:
         return text
     if is_saved(text):
@@ -37,7 +38,7 @@ def find_player(
 
 
 def refuse_missing_file(text: str) -> None:
-    if Path(text.partition(",")[0]).suffix and not Path(text).exists():
+    if Path(name_of(text)).suffix and not Path(text).exists():
         raise InputError(f"There is no file {text}.")
 
 

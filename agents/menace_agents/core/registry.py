@@ -14,6 +14,7 @@ ENTRY_POINT_GROUP = "menace_gym.agents"
 
 BUILT_IN = {
     "menace": "tabular.menace:Menace",
+    "menace-tuned": "tabular.menace:TunedMenace",
     "q": "tabular.q_learning:QLearning",
     "ppo": "sb3.agents:PPO",
     "dqn": "sb3.agents:DQN",
@@ -36,7 +37,7 @@ def names() -> list[str]:
 
 def file_of(name: str) -> Path | None:
     """The file that a name such as `my_agent.py:MyAgent` refers to."""
-    place = name.rpartition(":")[0]
+    place = name if name.endswith(".py") else name.rpartition(":")[0]
     return Path(place).expanduser() if place.endswith(".py") else None
 
 
@@ -48,7 +49,7 @@ def find(name: str, source: bytes | None = None, again: bool = False) -> type[An
     if name in BUILT_IN:
         name = f"menace_agents.{BUILT_IN[name]}"
     elif name.endswith(".py"):
-        raise InputError(f"Name the class as well as the file: {name}:MyAgent")
+        name += ":"
     elif ":" not in name:
         installed = entry_points(group=ENTRY_POINT_GROUP, name=name)
         if not installed and Path(name).is_file():
@@ -68,10 +69,25 @@ def find(name: str, source: bytes | None = None, again: bool = False) -> type[An
     except (Exception, SystemExit) as error:
         raise InputError(f"Cannot import {place}: {type(error).__name__}: {error}") from error
     classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
-    if attribute not in classes:
-        agents = [key for key, value in classes.items() if hasattr(value, "policy")]
+    agents = agents_in(module)
+    if not attribute and len(agents) != 1:
+        found = f"the agents {', '.join(agents)}" if agents else "no class with a policy method"
+        raise InputError(f"{place} has {found}. Name the class: {place}:MyAgent")
+    if (attribute := attribute or agents[0]) not in classes:
         raise unknown(f"class in {place}:", attribute, agents)
     return classes[attribute]
+
+
+def agents_in(module: ModuleType) -> list[str]:
+    """The agent classes that a module defines, less those that are only a base of another."""
+    own = {
+        value: key
+        for key, value in vars(module).items()
+        if isinstance(value, type) and value.__module__ == module.__name__
+        if hasattr(value, "policy")
+    }
+    bases = {base for kind in own for base in kind.__mro__[1:]}
+    return [key for kind, key in own.items() if kind not in bases]
 
 
 def _import(module: str) -> ModuleType:

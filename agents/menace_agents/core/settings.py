@@ -1,10 +1,10 @@
 """Settings are frozen dataclasses. Checks, help text and tuning ranges all come from the fields."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field, fields
+from dataclasses import astuple, field, fields, make_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, cast, get_origin
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -17,11 +17,30 @@ Range = tuple[float, float] | tuple[float, float, str] | list[Any]
 """Where `tune` searches: `(low, high)`, `(low, high, "log")`, or a list of choices."""
 
 
-def option(default: Any, description: str, tune: Range | None = None, **limits: Any) -> Any:
-    """A documented field. `limits` are pydantic's, such as `gt=0` and `le=1`."""
+def option(
+    default: Any, description: str, tune: Range | None = None, also: str = "", **limits: Any
+) -> Any:
+    """A documented field, which a textbook may `also` call by another name.
+
+    `limits` are pydantic's, such as `gt=0` and `le=1`.
+    """
     if isinstance(default, float):
         limits["allow_inf_nan"] = False
-    return field(default=default, metadata={"description": description, "tune": tune, **limits})
+    metadata = {"description": description, "tune": tune, "also": also, **limits}
+    return field(default=default, metadata=metadata)
+
+
+def with_defaults(kind: type[S], **defaults: Any) -> type[S]:
+    """The same settings, some of them with other defaults."""
+    known = {entry.name: entry for entry in fields(kind)}  # type: ignore[arg-type]
+    changed = [
+        (name, known[name].type, field(default=value, metadata=known[name].metadata))
+        for name, value in defaults.items()
+    ]
+    subclass = make_dataclass(kind.__name__, changed, bases=(kind,), frozen=True)
+    # pickle cannot find the subclass by name, and the same values in the parent class will do.
+    subclass.__reduce__ = lambda self: (kind, astuple(self))  # type: ignore[method-assign,assignment,misc]
+    return cast(type[S], subclass)
 
 
 def configure(kind: type[S], given: Mapping[str, Any], noun: str = "option") -> S:
@@ -33,9 +52,9 @@ def configure(kind: type[S], given: Mapping[str, Any], noun: str = "option") -> 
             raise unknown(noun, name, known)
         if get_origin(known[name].type) is tuple:
             items = value if isinstance(value, list | tuple | np.ndarray) else [value]
-            values[name] = [*map(_plain, items)]
+            values[name] = [*map(plain, items)]
         else:
-            values[name] = _plain(value)
+            values[name] = plain(value)
         if isinstance(value, bool) and known[name].type in (int, float):
             raise InputError(f"{name}={spell(value)}: input should be a number.")
     try:
@@ -51,7 +70,7 @@ def configure(kind: type[S], given: Mapping[str, Any], noun: str = "option") -> 
     return settings
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """A NumPy number as Python's own, and a path as text."""
     if isinstance(value, np.generic):
         return value.item()
@@ -67,6 +86,7 @@ def spell(value: object) -> str:
     >>> spell((8, 4.0)), spell(False)
     ('8/4', 'false')
     """
+    value = plain(value)
     if isinstance(value, Sequence) and not isinstance(value, str):
         return "/".join(map(spell, value))
     if isinstance(value, bool) or value is None:

@@ -2,9 +2,7 @@
 
 import hashlib
 import inspect
-import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -14,12 +12,16 @@ import numpy as np
 
 from menace_agents.core import registry
 from menace_agents.core.agent import BuiltIn
-from menace_agents.core.settings import Range
+from menace_agents.core.settings import Range, spell
+from menace_agents.core.sources import class_sources, module_sources
 from menace_gym import Game, InputError
 from menace_gym.errors import one_of, unknown
 from menace_gym.files import read_bytes
 from menace_gym.specs import split, typed
 from menace_gym.views import VIEWS
+
+KNOWLEDGE = ("moves", "form", "rules", "head start")
+"""Only the legal moves; the form of the rules; the rules; or some good play before any game."""
 
 
 class Option(NamedTuple):
@@ -29,6 +31,8 @@ class Option(NamedTuple):
     tune: Range | None = None
     is_text: bool = False
     """Then a / in its value does not make a list."""
+    also: str = ""
+    """Another name that is accepted for it."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,22 @@ class AgentSpec:
         extra = {"canonical": " The symmetries.", "augmented": " It trains on turned boards."}
         return told.removesuffix(extra.get(self.view, "")) + extra.get(self.view, "")
 
+    def knowledge(self, game: Game) -> str:
+        """The kind of thing that it is told, by which a report groups it: one of `KNOWLEDGE`."""
+        declared = getattr(self.kind, "knowledge", "moves")
+        if callable(declared):  # It depends on the options.
+            declared = declared(self.filled_in(game))
+        return one_of("knowledge", declared, KNOWLEDGE)
+
+    @property
+    def origin(self) -> str:
+        """Where its settings come from: "tuned", "published", "untuned", or "custom" if changed."""
+        defaults = options_of(self.kind)
+        usual = {key: spell(each.default) for key, each in defaults.items()}
+        if any(spell(value) != usual.get(key) for key, value in self.options.items()):
+            return "custom"
+        return str(getattr(self.kind, "origin", "untuned")) if self.built_in else "untuned"
+
     def afresh(self) -> "AgentSpec":
         """The same agent, with nothing that an earlier run left in its file or on its class."""
         if self.built_in:
@@ -81,18 +101,17 @@ class AgentSpec:
             options |= self.options
         return {key: value for key, value in options.items() if not isinstance(value, bytes)}
 
-    def checksum(self) -> str | None:
-        """Changes when a plug-in's code does, or a file that an option names."""
+    def checksum(self, whole_module: bool = False) -> str | None:
+        """Changes when a plug-in's code does, or a file that an option names.
+
+        A class that was handed over stands for itself, unless its `whole_module` is asked for.
+        """
         parts = [value for value in self.options.values() if isinstance(value, bytes)]
         if self.source is not None:
             parts.append(self.source)
         elif not self.built_in:
-            members = inspect.getmembers_static(self.kind)
-            parts += [repr(m).encode() for m in members if isinstance(m[1], int | float)]
-            theirs = [v for _, v in members if getattr(v, "__module__", "") == self.kind.__module__]
-            for code in (sys.modules.get(self.kind.__module__), *theirs):
-                with suppress(OSError, TypeError):  # In a notebook, only functions have a source.
-                    parts.append(inspect.getsource(code).encode())  # type: ignore[arg-type]
+            alone = self.given_class is not None and not whole_module
+            parts += class_sources(self.kind) if alone else module_sources(self.kind)
         return hashlib.sha256(b"".join(parts)).hexdigest() if parts else None
 
 
@@ -106,7 +125,7 @@ def prepare(
     name, path = given, registry.file_of(given)
     if path:
         path = (folder / path).absolute()
-        name = f"{path}:{given.rpartition(':')[2]}"
+        name = f"{path}{given.rpartition('.py')[2]}"
     kind = registry.find(name) if isinstance(spec, str) else spec
     known = options_of(kind)
     options = {
@@ -114,6 +133,11 @@ def prepare(
         for key, text in texts.items()
     } | dict(options)
     try:
+        for key, each in known.items():
+            if each.also in options:
+                if key in options:
+                    raise InputError(f"{each.also} is another name for {key}, so give only one.")
+                options[key] = options.pop(each.also)
         view = one_of("view", options.pop("view", getattr(kind, "view", "raw")), VIEWS)
         for key in getattr(kind, "file_options", ()):
             if options.get(key):
@@ -134,6 +158,7 @@ def options_of(kind: type[Any]) -> dict[str, Option]:
                 entry.metadata["description"],
                 entry.metadata["tune"],
                 isinstance(entry.default, str),
+                entry.metadata["also"],
             )
             for entry in fields(kind.settings_class)
         }

@@ -69,6 +69,7 @@ class Backprop(BuiltIn[Settings], EpisodeAgent):
     settings_class = Settings
     view = "raw"
     file_options = ("table",)
+    knowledge = "head start"
     told = (
         "The legal moves. To take a win or a block, unless reflex=false. Its table is evolved "
         "with the symmetries; a saved table brings games that this run does not count."

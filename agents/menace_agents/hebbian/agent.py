@@ -46,6 +46,7 @@ class Hebbian(BuiltIn[Settings], StepAgent):
 
     settings_class = Settings
     view = "raw"
+    knowledge, origin = "form", "published"
     told = "The legal moves. That the opponent's moves are worth copying."
 
     @classmethod

@@ -26,8 +26,12 @@ TIE = 1e-12
 
 @dataclass(frozen=True)
 class Settings:
-    step: float = option(0.0086, "Step size for each weight.", (0.002, 0.1, "log"), gt=0, le=1)
-    trace: float = option(0.12, "Lambda: trust in returns over values.", (0.0, 0.9), ge=0, le=1)
+    step: float = option(
+        0.0086, "Step size for each weight.", (0.002, 0.1, "log"), "alpha", gt=0, le=1
+    )
+    trace: float = option(
+        0.12, "Lambda: trust in returns over values.", (0.0, 0.9), "lambda", ge=0, le=1
+    )
     epsilon: float = option(0.0083, "Chance of a random move.", (0.002, 0.3, "log"), ge=0, le=1)
 
 
@@ -35,6 +39,7 @@ class NTuple(BuiltIn[Settings], EpisodeAgent):
     """Temporal-difference learning on lines, with weights shared by symmetry."""
 
     settings_class = Settings
+    knowledge, origin = "form", "tuned"
     told = (
         "The legal moves, and what each does to the board. Which squares form lines, but not "
         "what wins. The symmetries."

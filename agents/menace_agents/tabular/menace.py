@@ -11,7 +11,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from menace_agents.core.settings import option
+from menace_agents.core.settings import option, with_defaults
 from menace_agents.tabular.agent import TabularAgent, Trajectory
 from menace_agents.tabular.table import Rows
 from menace_gym.arrays import Bools, Floats, Ints
@@ -83,6 +83,7 @@ class Menace(TabularAgent[Settings]):
     """Michie's matchboxes."""
 
     settings_class = Settings
+    origin = "published"
     told = "The legal moves."
     weigh = count_beads
     reinforce = reinforce
@@ -98,3 +99,10 @@ class Menace(TabularAgent[Settings]):
         rows = self.table.rows
         opened = np.count_nonzero((rows.visits > 0) & ~rows.forced)
         return {"Boxes opened": f"{opened:,}"}
+
+
+class TunedMenace(Menace):
+    """The same matchboxes, with the beads and rewards that learn fastest."""
+
+    settings_class = with_defaults(Settings, beads=(8, 4, 2, 1), win=2.0, draw=-6.0, loss=-11.0)
+    origin = "tuned"

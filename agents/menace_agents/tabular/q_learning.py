@@ -14,8 +14,8 @@ from menace_gym.jit import rule
 
 @dataclass(frozen=True)
 class Settings:
-    step: float = option(0.5, "Step size.", (0.05, 1, "log"), gt=0, le=1)
-    discount: float = option(0.86, "Discount for each move.", (0.8, 1.0), ge=0, le=1)
+    step: float = option(0.5, "Step size.", (0.05, 1, "log"), "alpha", gt=0, le=1)
+    discount: float = option(0.86, "Discount for each move.", (0.8, 1.0), "gamma", ge=0, le=1)
     start: float = option(0.71, "Value of a move never tried.", (0.0, 1.0), ge=-1e6, le=1e6)
     epsilon: float = option(0.097, "Chance of a random move.", (0.005, 0.2, "log"), ge=0, le=1)
     half_life: int = option(
@@ -81,6 +81,7 @@ class QLearning(TabularAgent[Settings]):
     """Tabular Q-learning."""
 
     settings_class = Settings
+    origin = "tuned"
     told = "The legal moves."
     weigh = epsilon_greedy
     reinforce = q_updates

@@ -8,10 +8,11 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from menace_agents.core.settings import configure, option, spell
+import numpy as np
+
+from menace_agents.core.settings import configure, option, plain, spell
 from menace_gym import InputError
 from menace_gym.errors import one_of
-from menace_gym.games.registry import GAMES
 from menace_gym.opponents.players import SEATS
 
 MAX_GAMES, MAX_SEEDS, MAX_SEED, MAX_AGENTS = 100_000_000, 100_000, 2**31, 100
@@ -28,8 +29,12 @@ class Entry:
     games: int | None = option(None, "Stop it sooner.", ge=1, le=MAX_GAMES, strict=True)
     seeds: int | None = option(None, "Its own number of seeds.", ge=1, le=MAX_SEEDS, strict=True)
 
+    @property
+    def name(self) -> str:
+        return self.spec if isinstance(self.spec, str) else str(self.spec.__name__)
+
     def expanded(self) -> list["Entry"]:
-        """An entry with a label, and no grid, for each point of the grid."""
+        """An entry with a label for each point of the grid, whose own grid is that point."""
         if not isinstance(self.spec, str | type):
             raise InputError('An agent needs a spec, such as spec = "menace".')
         if not 0 < prod(map(len, self.grid.values())) <= MAX_AGENTS:
@@ -38,22 +43,24 @@ class Entry:
             one_of("key in the label", key, self.grid)
         entries = []
         for values in product(*self.grid.values()):
-            point = dict(zip(self.grid, values, strict=True))
-            label = self.label or (self.spec if isinstance(self.spec, str) else self.spec.__name__)
+            point = dict(zip(self.grid, map(_tidy, values), strict=True))
+            label = self.label or self.name
             for key, value in (point if self.label else self.options | point).items():
                 named = label.replace(f"{{{key}}}", spell(value))
                 label = named if named != label else f"{label},{key}={spell(value)}"
-            entries.append(replace(self, label=label, options=self.options | point, grid={}))
+            alone = {key: [value] for key, value in point.items()}
+            entries.append(replace(self, label=label, options=self.options | point, grid=alone))
         return entries
 
 
 @dataclass(frozen=True)
 class Study:
-    game: str = option("tictactoe", "tictactoe or quarto.")
+    game: tuple[Any, ...] = option(("tictactoe",), "A game's spec, or several.", min_length=1)
     agents: tuple[Any, ...] = option((), "An agent's spec. Repeat it for more.")
-    opponents: tuple[str, ...] = option(
-        ("random", "careful"), "random, careful, perfect or a saved agent.", min_length=1
+    opponents: tuple[Any, ...] = option(
+        ("random", "careful"), "Names, saved agents or policies.", min_length=1
     )
+    score_against: Any = option(None, "The opponent of the readings, if not that of training.")
     seat: str = option("first", "first, second or random.")
     games: int = option(3000, "Training games in each run.", ge=1, le=MAX_GAMES, strict=True)
     seeds: int | None = option(
@@ -81,7 +88,6 @@ class Study:
     out: Path | None = option(None, "The folder for the results.")
 
     def __post_init__(self) -> None:
-        one_of("game", self.game, GAMES)
         one_of("seat", self.seat, SEATS)
 
 
@@ -102,3 +108,8 @@ def entries_of(agents: tuple[Any, ...]) -> list[tuple[int, Entry]]:
     if len(entries) > MAX_AGENTS:
         raise InputError(f"A study has at most {MAX_AGENTS} agents, not {len(entries)}.")
     return entries
+
+
+def _tidy(value: Any) -> Any:
+    """A grid's value without the rounding error that `np.linspace` leaves in it."""
+    return float(f"{value:.12g}") if isinstance(value, np.floating) else plain(value)

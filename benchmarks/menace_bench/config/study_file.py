@@ -11,6 +11,7 @@ from menace_bench.config.study import KEYS, Study, entries_of
 from menace_gym import InputError
 from menace_gym.errors import one_of
 from menace_gym.files import read_bytes
+from menace_gym.specs import name_of
 
 VERSION = 1
 MAX_BYTES = 1_000_000
@@ -41,7 +42,7 @@ class StudyFile:
                     raise InputError("agents is empty. Leave it out to get the usual ones.")
             except InputError as error:
                 raise self.placed(key, str(error)) from None
-            if key in ("agents", "opponents", "out"):
+            if key in ("game", "agents", "opponents", "score_against", "out"):
                 self.keys[key] = _with_slashes(value)
 
     def placed(self, key: str, message: str) -> InputError:
@@ -66,5 +67,6 @@ def _with_slashes(value: Any) -> Any:
         return [*map(_with_slashes, value)]
     if isinstance(value, dict):
         return {key: _with_slashes(item) if key == "spec" else item for key, item in value.items()}
-    path, comma, options = value.partition(",")
-    return path.replace("\\", "/") + comma + options
+    if not isinstance(value, str):
+        return value
+    return value.replace(name_of(value), name_of(value).replace("\\", "/"), 1)

@@ -16,6 +16,7 @@ from menace_bench.reproductions import counts, kissel, michie, network, variants
 from menace_bench.reproductions.claims import COLUMNS, RULE, Claim, Section
 from menace_bench.running.workers import Workers
 from menace_bench.storage import folder
+from menace_bench.storage.csv_files import write_table
 from menace_gym import InputError
 
 Part = Callable[[range], Section]
@@ -93,7 +94,7 @@ def reproduce(
                 rule=RULE,
                 command=command,
             )
-            folder.write_table(found.table, out / CLAIMS)
+            write_table(found.table, out / CLAIMS)
     return found
 
 

@@ -1,6 +1,5 @@
 """How well an agent plays now, read between its games."""
 
-from collections.abc import Sequence
 from contextlib import nullcontext
 
 from menace_agents import Learner
@@ -16,13 +15,6 @@ READING_STREAM = 3
 def columns(game: Game) -> tuple[str, ...]:
     """The names of the numbers in a row of a learning curve."""
     return COUNTS + evaluator_class(game).columns
-
-
-def shortfall(game: Game, row: Sequence[float], target: float) -> float:
-    """How far such a row is from the target. At 0 or below, it has been reached."""
-    return float(
-        evaluator_class(game).shortfall(dict(zip(columns(game), row, strict=True)), target)
-    )
 
 
 def read(

@@ -14,7 +14,7 @@ from menace_agents.core.spec import AgentSpec
 from menace_bench.running.counting import Counts
 from menace_bench.running.loop import run_training
 from menace_bench.running.opponents import OpponentSpec
-from menace_bench.running.readings import read, shortfall
+from menace_bench.running.readings import read
 from menace_gym import Game, InputError
 from menace_gym.arrays import Floats
 
@@ -30,8 +30,8 @@ class Task:
     seeds: tuple[int, ...]
     sample: int = 0
     """Games in each reading of a large game."""
-    stop_at: float | None = None
-    """End a run as soon as it reaches this target."""
+    score_against: OpponentSpec | None = None
+    """The opponent of the readings, if not the one that it trains against."""
 
 
 class Run(NamedTuple):
@@ -41,6 +41,10 @@ class Run(NamedTuple):
     seconds: float
     """Processor time spent on learning, without the readings."""
     unplayed: int
+    simulated: int = 0
+    """Moves that it made on the rules, outside its games."""
+    note: str = ""
+    """Why it cannot be ranked, if something in the run showed that."""
 
 
 class Failure(NamedTuple):
@@ -67,13 +71,12 @@ def run(task: Task, seed: int) -> Run:
     rows: list[tuple[float, ...]] = []
     seconds, resumed = 0.0, None
 
-    def take_reading(counts: Counts) -> bool:
+    def take_reading(counts: Counts) -> None:
         nonlocal seconds, resumed
         seconds += 0 if resumed is None else time.process_time() - resumed
         reading = read(learner, opponent, task.seat, task.sample, sum(counts))
         rows.append((sum(counts), *counts, *reading.values()))
         resumed = time.process_time()
-        return task.stop_at is not None and shortfall(task.game, rows[-1], task.stop_at) <= 0
 
     task.agent_spec.kind  # noqa: B018 (imports a plug-in, and so torch if that needs seeding)
     with seeded(seed):

@@ -1,24 +1,45 @@
-"""A run folder: claiming it, and writing and reading its tables."""
+"""A run folder: claiming it, and reading what it holds."""
 
-from collections.abc import Collection, Iterator
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-import pandas as pd
 from filelock import FileLock, Timeout
 
-from menace_bench.storage.journal import Journal, Key
-from menace_bench.storage.record import SHAPING, Record, read_record
+from menace_bench.config.plan import Key
+from menace_bench.running.tasks import Run
+from menace_bench.storage.journal import Journal
+from menace_bench.storage.migration import migrate_record, migrate_runs
+from menace_bench.storage.record import FORMAT, VERSION, Record, parse_record
 from menace_gym import InputError
-from menace_gym.files import check_writable, remove_drafts, replacing
+from menace_gym.files import check_writable, read_bytes, remove_drafts, replacing
 
 RECORD, JOURNAL, REPORT = "run.json", "journal.sqlite", "report.html"
 OURS = (JOURNAL, REPORT, "curves.csv", "runs.csv", "summary.csv", "pairs.csv", "figures")
-NAMES = ("agent", "opponent", "rival", "cause")
-FORMULA_STARTS = ("=", "+", "-", "@", "'")
+
+
+class Stored(NamedTuple):
+    record: Record
+    runs: dict[Key, Run]
+    lost: list[Key]
+    """Runs that the folder had, or may have had, before its journal was damaged."""
+    sound: bool
+    """Is the journal whole, and of today's format? Then it can be added to as it is."""
+
+    def losses(self) -> str:
+        seeds = defaultdict(list)
+        for game, agent, opponent, seed in self.lost:
+            seeds[f"{agent} against {opponent} in {game}"].append(seed)
+        return "; ".join(
+            f"{who}, seed{'s' * (len(each) > 1)} {', '.join(map(str, each[:8]))}"
+            + f" and {len(each) - 8} more" * (len(each) > 8)
+            for who, each in seeds.items()
+        )
 
 
 def fresh_folder(kind: str = "compare") -> Path:
@@ -53,87 +74,46 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def refuse_foreign(folder: Path) -> None:
-    for name in () if (folder / RECORD).exists() else OURS:
-        if (folder / name).exists():
+def read_folder(folder: Path) -> Stored | None:
+    """What a folder holds, from its journal; or None if `compare` never wrote there."""
+    journal = Journal(folder / JOURNAL)
+    text = journal.record() if journal.version() else None
+    path = journal.path if text else folder / RECORD  # run.json is a spare copy of the record.
+    if not path.exists():
+        for name in (name for name in OURS if (folder / name).exists()):
             raise InputError(
                 f"{folder} already holds {name}, from another run. Choose another --out."
             )
-
-
-def continued(folder: Path, new: Record, done: Collection[Key]) -> Record:
-    """Refuse unless the new study keeps every result that the folder holds, as it is."""
-    if not (folder / RECORD).exists():
-        return new
-    old = read_record(folder / RECORD)
-    if not done and not (folder / "curves.csv").exists():
-        return new
-    # Without its journal, a finished folder still holds results for everything that it lists.
-    for difference in _differences(old, new, done, everything=not (folder / JOURNAL).exists()):
-        raise InputError(
-            f"{folder} holds another run: {difference}. A folder can only be added to, so "
-            "choose another --out."
-        )
-    return new.after(old) if done else new
-
-
-def _differences(
-    old: Record, new: Record, done: Collection[Key], everything: bool
-) -> Iterator[str]:
-    for key in SHAPING:
-        if old.settings[key] != new.settings[key]:
-            yield f"it has {key}={old.settings[key]}, not {new.settings[key]}"
-    agents, opponents = {a.label: a for a in new.agents}, {o.label: o for o in new.opponents}
-    for before in old.agents:
-        seeds = {seed for agent, _, seed in done if agent == before.label}
-        if not seeds and not everything:
-            continue
-        now = agents.get(before.label)
-        if now is None:
-            yield f"it has the agent {before.label}, which this command leaves out"
-        elif now.checksum != before.checksum:
-            yield f"the file behind {before.label} has changed since"
-        elif replace(now, seeds=before.seeds, told=before.told) != before:
-            yield f"the settings of {before.label} have changed since"
-        elif now.seeds < (max(seeds) + 1 - old.settings["seed"] if seeds else before.seeds):
-            yield f"it has {before.seeds} seeds of {before.label}, not {now.seeds}"
-    for opponent in old.opponents:
-        if everything or any(label == opponent.label for _, label, _ in done):
-            if opponent.label not in opponents:
-                yield f"it has the opponent {opponent.label}, which this command leaves out"
-            elif opponents[opponent.label].checksum != opponent.checksum:
-                yield f"the file {opponent.label} has changed since"
-
-
-def journal_of(folder: Path) -> Journal:
-    return Journal(folder / JOURNAL)
-
-
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """A name that a spreadsheet would run as a formula gets a ' in front."""
-    quoted = {
-        column: table[column].map({name: _as_text(name) for name in table[column].unique()})
-        for column in NAMES
-        if column in table
-    }
-    with replacing(path) as draft:
-        table.assign(**quoted).to_csv(draft, index=False, lineterminator="\n", encoding="utf-8")
-
-
-def _as_text(name: str) -> str:
-    return f"'{name}" if name.lstrip().startswith(FORMULA_STARTS) else name
-
-
-def read_table(path: Path, record: Record) -> pd.DataFrame:
-    labels = [each.label for each in record.agents] + [each.label for each in record.opponents]
-    names = {_as_text(label): label for label in labels}
+        return None
     try:
-        table = pd.read_csv(
-            path,
-            dtype={"agent": str, "opponent": str},
-            keep_default_na=False,
-            na_values=[""],
-        )
-        return table.assign(agent=table["agent"].map(names), opponent=table["opponent"].map(names))
-    except (OSError, KeyError, ValueError) as error:
-        raise InputError(f"{path} is missing or damaged: {error}") from None
+        content = json.loads(text or read_bytes(path))
+        if content["format"] == FORMAT and content["version"] not in (1, VERSION):
+            raise InputError(
+                f"{path} has format version {content['version']!r}, and this menace-gym reads up "
+                f"to version {VERSION}. A newer menace-gym may open it."
+            )
+        old = content["version"] == 1
+        record = migrate_record(content, folder) if old else parse_record(content)
+        planned = record.planned()
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
+        raise InputError(f"{path} is damaged, or not from menace-gym: {cause}.") from None
+    runs = migrate_runs(journal, record) if old else journal.runs()
+    whole = not journal.damaged and (text is not None or old)
+    lost = [key for key in planned if key not in runs] if record.finished or not whole else []
+    return Stored(
+        record, {key: runs[key] for key in planned if key in runs}, lost, whole and not old
+    )
+
+
+def store(folder: Path, record: Record, runs: Mapping[Key, Run] | None = None) -> None:
+    """Keep a record. With `runs`, the journal is written anew, and holds just those."""
+    if runs is None:
+        Journal(folder / JOURNAL).write(record.to_json())
+    else:
+        with replacing(folder / JOURNAL) as draft:
+            Journal(draft).write(record.to_json(), runs)
+    with replacing(folder / RECORD) as draft:
+        draft.write_text(record.to_json(), encoding="utf-8")

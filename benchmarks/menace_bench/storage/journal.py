@@ -1,66 +1,114 @@
-"""Finished runs, stored as they finish. SQLite keeps each whole through any interruption."""
+"""A folder's one source of truth: its record, and each run as it finishes.
 
+SQLite keeps a row whole through any interruption. It does not notice a file that was cut short or
+altered afterwards, so every row carries a checksum.
+"""
+
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from menace_bench.config.plan import Key
 from menace_bench.running.tasks import Run
+from menace_bench.storage.record import VERSION
 from menace_gym import InputError
 
-Key = tuple[str, str, int]
-"""Agent, opponent and seed."""
-
-TABLE = """
-CREATE TABLE IF NOT EXISTS runs (
-    agent TEXT, opponent TEXT, seed INTEGER, seconds REAL, unplayed INTEGER,
-    checkpoints INTEGER, curve BLOB, PRIMARY KEY (agent, opponent, seed)
-)
+TABLES = f"""
+CREATE TABLE IF NOT EXISTS record (id INTEGER PRIMARY KEY, head TEXT, body BLOB, checksum INTEGER);
+CREATE TABLE IF NOT EXISTS results (head TEXT, body BLOB, checksum INTEGER);
+PRAGMA user_version = {VERSION};
 """
 NUMBERS = "<f8"
+WAIT_SECONDS = 10
+CAUSES = {
+    sqlite3.SQLITE_BUSY: "Another program, such as a database browser, has it locked. Close that.",
+    sqlite3.SQLITE_FULL: "Make room on the disk.",
+}
+"""Advice for SQLite's error codes."""
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class Journal:
-    """Its format is versioned together with the `run.json` beside it."""
-
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.damaged = False
+        """Has reading met with anything that could not be trusted?"""
 
-    def read(self) -> dict[Key, Run]:
-        if not self.path.exists():
-            return {}
-        with self._open() as database:
-            return {
-                (agent, opponent, seed): Run(
-                    seed, np.frombuffer(curve, NUMBERS).reshape(points, -1), seconds, unplayed
-                )
-                for agent, opponent, seed, seconds, unplayed, points, curve in database.execute(
-                    "SELECT * FROM runs"
-                )
-            }
+    def version(self) -> int:
+        """0 for a file that is missing or unreadable, and for the first format, which had none."""
+        return next((int(row[0]) for row in self._query("PRAGMA user_version")), 0)
 
-    def add(self, agent: str, opponent: str, runs: Iterable[Run]) -> None:
+    def record(self) -> str | None:
+        return next((head for head, _ in self._checked("record")), None)
+
+    def runs(self) -> dict[Key, Run]:
+        found = {}
+        for head, body in self._checked("results"):
+            game, agent, opponent, seed, points, *rest = json.loads(head)
+            curve = np.frombuffer(body, NUMBERS).reshape(points, -1)
+            found[game, agent, opponent, seed] = Run(seed, curve, *rest)
+        return found
+
+    def write(self, record: str | None = None, runs: Mapping[Key, Run] = {}) -> None:
         rows = (
-            (agent, opponent, seed, seconds, unplayed, len(curve), curve.astype(NUMBERS).tobytes())
-            for seed, curve, seconds, unplayed in runs
+            _row(json.dumps([*key, len(run.curve), *run[2:]]), run.curve.astype(NUMBERS).tobytes())
+            for key, run in runs.items()
         )
-        with self._open() as database:
-            database.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+        new = not self.path.exists()
         try:
-            with closing(sqlite3.connect(self.path)) as database, database:
-                database.execute(TABLE)
-                yield database
-        except sqlite3.OperationalError as error:
-            raise InputError(
-                f"Cannot write {self.path}: {error}. Is the disk full? Runs already stored are "
-                "safe, and the same command with the same --out goes on from them."
-            ) from error
-        except (sqlite3.DatabaseError, ValueError) as error:
-            raise InputError(
-                f"{self.path} is damaged: {error}. Delete that file to do its runs again."
-            ) from error
+            with closing(sqlite3.connect(self.path, WAIT_SECONDS)) as database, database:
+                if new:
+                    database.executescript(TABLES)
+                if record is not None:
+                    database.execute("REPLACE INTO record VALUES (1, ?, ?, ?)", _row(record, b""))
+                database.executemany("INSERT INTO results VALUES (?, ?, ?)", rows)
+        except sqlite3.DatabaseError as error:
+            raise self._refusal("write", error) from error
+
+    def rows(self, table: str, columns: str = "*") -> Iterator[tuple[Any, ...]]:
+        """As much of a table as can be read."""
+        if self.path.exists():
+            self.damaged |= self.path.stat().st_size % 512 > 0  # A page is a multiple of that.
+            self.damaged |= list(self._query("PRAGMA quick_check(1)")) != [("ok",)]
+        return self._query(f"SELECT {columns} FROM {table}")
+
+    def _checked(self, table: str) -> Iterator[tuple[str, bytes]]:
+        for head, body, checksum in self.rows(table, "CAST(head AS BLOB), body, checksum"):
+            if (
+                isinstance(head, bytes)
+                and isinstance(body, bytes)
+                and zlib.crc32(head + body) == checksum
+            ):
+                yield head.decode(), body
+            else:
+                self.damaged = True
+
+    def _query(self, query: str) -> Iterator[tuple[Any, ...]]:
+        if not self.path.exists():
+            return
+        try:
+            with closing(sqlite3.connect(self.path, WAIT_SECONDS)) as database:
+                # Without this, SQLite reads nothing from a file that has lost whole pages.
+                database.execute("PRAGMA writable_schema = ON")
+                yield from database.execute(query)
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 255 not in DAMAGE:
+                raise self._refusal("read", error) from error
+            self.damaged = True
+
+    def _refusal(self, verb: str, error: sqlite3.Error) -> InputError:
+        advice = CAUSES.get(error.sqlite_errorcode & 255, "")
+        return InputError(
+            f"Cannot {verb} {self.path}: {error}. {advice} Runs already stored are safe, and the "
+            "same command with the same --out goes on from them."
+        )
+
+
+def _row(head: str, body: bytes) -> tuple[str, bytes, int]:
+    return head, body, zlib.crc32(head.encode() + body)

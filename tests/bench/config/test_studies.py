@@ -1,10 +1,12 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from menace_agents import make
 from menace_bench import compare, tune
-from menace_bench.config.plan import make_plan
+from menace_bench.config.planning import make_plan
 from menace_gym import InputError
 
 ROOT = Path(__file__).parents[3]
@@ -37,7 +39,11 @@ def test_labels_grids_relative_paths_and_overrides(path):
     plan = make_plan(path, seeds=3)
     labels = ["Zoë's step 0.1", "Zoë's step 0.9", "mine/agent.py:MonteCarlo,rate=0.5"]
     assert [entrant.label for entrant in plan.entrants] == labels
-    assert [(e.checkpoints[-1], len(e.seeds)) for e in plan.entrants] == [(40, 3), (40, 3), (20, 3)]
+    assert [(e.checkpoints[-1], len(e.seeds[e.game])) for e in plan.entrants] == [
+        (40, 3),
+        (40, 3),
+        (20, 3),
+    ]
     assert plan.entrants[1].agent_spec.options == {"step": 0.9}
 
 
@@ -112,3 +118,32 @@ def test_a_slip_in_a_study_file_is_explained(text, message, tmp_path):
 def test_windows_paths_in_a_study_file_work_everywhere(tmp_path):
     (tmp_path / "study.toml").write_text("agents = ['q']\nout = 'runs\\mine'")
     assert make_plan(tmp_path / "study.toml").study.out == tmp_path / "runs" / "mine"
+
+
+def test_a_grid_from_numpy_is_labelled_with_plain_numbers():
+    plan = make_plan(agents=[{"spec": "q", "grid": {"step": np.linspace(0.1, 0.4, 4)}}])
+    assert [entrant.label for entrant in plan.entrants] == [f"q,step=0.{n}" for n in "1234"]
+
+
+@pytest.mark.parametrize("ending", ["", ",rate=0.5", ":MonteCarlo", ":MonteCarlo, rate=0.5"])
+def test_a_path_may_hold_commas_and_one_class_needs_no_name(tmp_path, ending):
+    file = tmp_path / "Year 2, group A" / "agent.py"
+    file.parent.mkdir()
+    file.write_bytes((ROOT / "examples/monte_carlo.py").read_bytes())
+    agent = make(f"{file}{ending}").agent
+    assert (type(agent).__name__, agent.rate) == ("MonteCarlo", 0.5 if "=" in ending else 0.2)
+
+
+def test_the_textbooks_names_stand_for_ours():
+    settings = make("q,alpha=0.1,gamma=0.9").settings
+    assert (settings.step, settings.discount) == (0.1, 0.9)
+    with pytest.raises(InputError, match="alpha is another name for step"):
+        make("q,alpha=0.1,step=0.2")
+
+
+def test_an_agent_is_left_out_of_the_games_that_it_refuses():
+    plan = make_plan(game=["tictactoe", "quarto"], agents=["q", "hebbian"], seeds=1)
+    assert {(task.label, task.game.name) for task in plan.tasks()} == {
+        *(("q", "tictactoe"), ("q", "quarto"), ("hebbian", "quarto"))
+    }
+    assert "Left out of tictactoe. Agent hebbian" in plan.notes[0]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from menace_agents import StepAgent
 from menace_bench import compare, train
-from menace_bench.config.plan import spaced
+from menace_bench.config.planning import spaced
 from menace_gym import evaluate
 from menace_gym.opponents.policies import uniform
 

@@ -1,13 +1,19 @@
 import json
+import linecache
+import shutil
 import sqlite3
+import sys
+from dataclasses import replace
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from menace_agents.core.spec import prepare
 from menace_bench import compare, comparison, load, redraw
-from menace_bench.storage import folder
-from menace_gym import InputError
+from menace_bench.storage import folder, journal
+from menace_gym import InputError, get_game
 
 EXAMPLE = Path(__file__).parents[3] / "examples/monte_carlo.py"
 SMALL = {"agents": ["menace"], "opponents": ["random"], "games": 20, "seeds": 2, "jobs": 1}
@@ -15,7 +21,7 @@ SMALL = {"agents": ["menace"], "opponents": ["random"], "games": 20, "seeds": 2,
 
 @pytest.fixture
 def undrawn(monkeypatch):
-    monkeypatch.setattr(comparison, "write_report", lambda *_: None)
+    monkeypatch.setattr(comparison, "_write_report", lambda *_: None)
 
 
 def contents(out):
@@ -32,7 +38,7 @@ def test_what_compare_writes_and_users_text_stays_text(tmp_path):
     curves, summary = (pd.read_csv(tmp_path / name) for name in ("curves.csv", "summary.csv"))
     assert " ".join(curves.columns) == (
         "agent opponent seat seed games won drawn lost win draw loss regret "
-        "greedy_win greedy_draw greedy_loss greedy_regret worst_loss"
+        "greedy_win greedy_draw greedy_loss greedy_regret worst_loss game"
     )
     assert " ".join(summary.columns[:9]) == (
         "agent opponent seat seeds games reached "
@@ -40,7 +46,7 @@ def test_what_compare_writes_and_users_text_stays_text(tmp_path):
     )
     assert set(summary["agent"]) == {"q", f"'{label}"}
     record = json.loads((tmp_path / "run.json").read_text())
-    assert (record["version"], record["agents"][1]["options"]["beads"]) == (1, [4, 3, 2, 1])
+    assert (record["version"], record["agents"][1]["options"]["beads"]) == (2, [4, 3, 2, 1])
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<script" not in report
     assert report.count('src="data:image') == report.count("src=") == len(results.figures) == 5
@@ -65,6 +71,9 @@ def test_adding_agents_and_seeds_runs_only_what_is_new(tmp_path, undrawn):
         {"games": 30},
         {"seat": "second"},
         {"seeds": 1},
+        {"target": 0.1},
+        {"game": "quarto"},
+        {"score_against": "careful"},
         {"agents": ["q"]},
         {"opponents": ["careful"]},
         {"agents": [{"spec": "menace,win=5", "label": "menace"}]},
@@ -99,25 +108,123 @@ def test_a_folder_in_use_or_with_strange_files_is_refused(tmp_path):
 def test_after_a_full_disk_the_same_command_goes_on(tmp_path, undrawn, monkeypatch):
     study, connect = SMALL | {"seeds": 120}, sqlite3.connect
 
-    def cramped(path):
+    def cramped(path, wait):
         database = connect(path)
-        database.execute("PRAGMA max_page_count = 70")
+        database.execute("PRAGMA max_page_count = 75")
         return database
 
     with monkeypatch.context() as patch:
         patch.setattr(sqlite3, "connect", cramped)
         with pytest.raises(InputError, match="disk is full"):
             compare(**study, out=tmp_path)
-    assert 0 < len(folder.journal_of(tmp_path).read()) < 120
+    assert 0 < len(load(tmp_path).runs) < 120
     assert compare(**study, out=tmp_path).curves.equals(compare(**study).curves)
 
 
-@pytest.mark.parametrize("name", ["curves.csv", "run.json"])
-def test_a_damaged_folder_is_named_as_such(tmp_path, undrawn, name):
+FIVE = SMALL | {"opponents": ["careful"], "games": 100, "seeds": 5, "checkpoints": 10}
+
+
+def cut(path, size):
+    path.write_bytes(path.read_bytes()[:-size])
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize("size", [1, 8, 100, 3000, 4096, 9000, 10**6])
+def test_runs_lost_from_a_cut_journal_are_named_and_run_again(tmp_path, size, recwarn):
+    first, curves = compare(**FIVE, out=tmp_path), (tmp_path / "curves.csv").read_bytes()
+    cut(tmp_path / "journal.sqlite", size)
+    stored = folder.read_folder(tmp_path)
+    assert len(stored.lost) == {100: 1, 10**6: 5}.get(size, len(stored.lost))
+    if stored.lost:
+        with pytest.raises(InputError, match="lacks menace against careful in tictactoe, seed"):
+            redraw(tmp_path)
+        with pytest.raises(InputError, match="has the agent menace"):
+            compare(**FIVE | {"agents": ["q"]}, out=tmp_path)
+    again = compare(**FIVE, out=tmp_path)
+    assert any("run again: menace" in str(each.message) for each in recwarn) == bool(stored.lost)
+    assert len(again.runs.merge(first.runs)) == 5 - len(stored.lost)  # Down to their seconds.
+    assert (tmp_path / "curves.csv").read_bytes() == curves
+    assert folder.read_folder(tmp_path).sound
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize("name", ["curves.csv", "runs.csv", "run.json"])
+@pytest.mark.parametrize(
+    "spoil", [lambda text: "", lambda text: text.replace(",", ";"), lambda text: text[:-400]]
+)
+def test_every_other_file_is_rebuilt_from_the_journal(tmp_path, name, spoil):
+    first, good = compare(**SMALL, out=tmp_path), (tmp_path / name).read_text()
+    (tmp_path / name).write_text(spoil(good))
+    assert redraw(tmp_path).summary.equals(first.summary)
+    assert (tmp_path / name).read_text() == good
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_a_readers_lock_is_called_a_lock(tmp_path, monkeypatch):
     compare(**SMALL, out=tmp_path)
-    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-400])
-    with pytest.raises(InputError, match="damaged"):
-        load(tmp_path)
+    monkeypatch.setattr(journal, "WAIT_SECONDS", 0)
+    reader = sqlite3.connect(tmp_path / "journal.sqlite")
+    reader.executescript("BEGIN; SELECT * FROM results")
+    with pytest.raises(InputError, match="has it locked"):
+        compare(**SMALL | {"seeds": 3}, out=tmp_path)
+    reader.close()
+    assert len(compare(**SMALL | {"seeds": 3}, out=tmp_path).runs) == 3
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_a_folder_goes_on_with_the_defaults_that_it_was_begun_with(tmp_path):
+    old = {"spec": "q,step=0.123", "label": "q"}
+    record = compare(**SMALL | {"agents": [old]}, out=tmp_path).record
+    with pytest.raises(InputError, match="settings of q have changed"):
+        compare(**SMALL | {"agents": ["q"]}, out=tmp_path)
+    folder.store(tmp_path, replace(record, agents=[replace(record.agents[0], given=[])]))
+    with pytest.warns(UserWarning, match="begun with: step=0.123"):
+        grown = compare(**SMALL | {"agents": ["q"], "seeds": 3}, out=tmp_path)
+    assert grown.curves.equals(compare(**SMALL | {"agents": [old], "seeds": 3}).curves)
+    assert "options.step = 0.123" in grown.record.study_file
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_a_script_may_change_around_its_class_but_not_under_it(tmp_path):
+    def run(seeds, rate):
+        script, name = tmp_path / "script.py", f"script_{seeds}"
+        script.write_text(
+            EXAMPLE.read_text().replace("self.rate * ", "RATE * ")
+            + f"RATE = {rate}\nSEEDS = {seeds}\n"
+        )
+        module = module_from_spec(spec := spec_from_file_location(name, script))
+        sys.modules[name] = module
+        exec(compile(script.read_text(), spec.origin, "exec"), vars(module))
+        linecache.checkcache()
+        return prepare(module.MonteCarlo, get_game("tictactoe")).checksum()
+
+    assert run(1, 0.2) == run(20, 0.2) != run(300, 0.3)
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda out: cut(out / "journal.sqlite", 100),
+        lambda out: (out / "journal.sqlite").unlink(),
+        lambda out: cut(out / "curves.csv", 500),
+    ],
+)
+def test_a_damaged_folder_of_the_first_format_is_mended_from_its_other_copy(tmp_path, spoil):
+    whole = Path(__file__).parents[2] / "fixtures/run-v1"
+    spoil(out := shutil.copytree(whole, tmp_path / "run"))
+    assert redraw(out).curves.equals(load(whole).curves)
+    assert folder.read_folder(out).sound
+
+
+def test_the_report_is_there_before_the_slow_agents_finish(tmp_path, monkeypatch):
+    reports = []
+    monkeypatch.setattr(comparison, "_write_report", lambda results, *_: reports.append(results))
+    compare(**SMALL | {"agents": ["ntuple", "menace", "q"]}, out=tmp_path)
+    assert [(each.record.finished, set(each.runs["agent"])) for each in reports] == [
+        (False, {"menace", "q"}),
+        (True, {"menace", "q", "ntuple"}),
+    ]
 
 
 @pytest.mark.usefixtures("undrawn")
@@ -131,8 +238,8 @@ def test_only_our_own_drafts_are_cleared_away(tmp_path):
 @pytest.mark.usefixtures("undrawn")
 def test_a_folder_that_spans_an_upgrade_names_both_versions(tmp_path):
     now = compare(**SMALL, out=tmp_path).record.packages["numpy"]
-    record = tmp_path / "run.json"
-    record.write_text(record.read_text().replace(f'"numpy": "{now}"', '"numpy": "1.0"'))
+    record = load(tmp_path).record
+    folder.store(tmp_path, replace(record, packages=record.packages | {"numpy": "1.0"}))
     for seeds in (3, 4):
         packages = compare(**SMALL | {"seeds": seeds}, out=tmp_path).record.packages
         assert packages["numpy"] == f"1.0 and {now}"
