@@ -1,60 +1,115 @@
 """Two decorators over numba: `rule` for small shared functions, `compiled` for loops."""
 
+import hashlib
+import inspect
 import sys
-import zlib
-from collections.abc import Callable, Iterable
-from functools import cache
-from pathlib import Path
-from types import FunctionType
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import Enum
+from numbers import Number
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
-from numba.extending import is_jitted, register_jitable
+from numba.extending import register_jitable
 
 __all__ = ["compiled", "rule"]
 
 F = TypeVar("F", bound=Callable[..., Any])
+LIBRARIES = {"llvmlite", "numba", "numpy", "scipy", *sys.stdlib_module_names}
+"""Nobody edits these, so the checksum of compiled code does not look inside them."""
+
+_rules: set[Callable[..., Any]] = set()
 
 
 def rule(function: F) -> F:
     """Mark a function that runs as ordinary Python, and is inlined when compiled code calls it."""
-    function.__dict__["is_rule"] = True
-    register_jitable(forceinline=True, error_model="numpy")(function)
+    if function not in _rules:
+        _rules.add(function)
+        function.__dict__["is_rule"] = True
+        register_jitable(forceinline=True, error_model="numpy")(function)
     return function
 
 
 def compiled(function: F, **options: object) -> F:
-    """Compile a function on its first call, and keep the machine code on disk.
+    """Compile a function on its first call, and keep the machine code on disk if there is a place.
 
+    numba notices edits to the function's own file, but not to the rules and constants that it
+    takes from elsewhere. So the name that it is cached under carries a checksum of them all.
     A closure is cached too, provided that it closes over `rule`s and plain numbers only.
-    numba notices edits to the function's own file but not to the rules that it calls, so
-    the name that it is cached under carries a checksum of every file that goes into it.
     """
     plain = cast(FunctionType, function)
-    parts = [cell.cell_contents for cell in plain.__closure__ or ()]
-    modules = _compiled_from([plain, *filter(_is_compilable, parts)], set())
-    names = [getattr(part, "__qualname__", part) for part in parts]
-    checksum = zlib.crc32(repr((names, [_checksum(name) for name in sorted(modules)])).encode())
     twin = FunctionType(
         plain.__code__, plain.__globals__, plain.__name__, plain.__defaults__, plain.__closure__
     )
-    twin.__qualname__ = f"{plain.__name__}_{checksum:08x}"
-    twin.__doc__ = plain.__doc__
-    return cast(F, njit(cache=True, error_model="numpy", **options)(twin))
+    twin.__doc__, twin.__annotations__ = plain.__doc__, plain.__annotations__
+    dispatcher = njit(error_model="numpy", **options)(twin)
+
+    def compile_first(signature: Any) -> Any:
+        # Only now has everything that the function names been defined.
+        found: list[FunctionType] = []
+        checksum = hashlib.sha256(repr(options).encode())
+        for part in _ingredients(twin, found):
+            checksum.update(part if isinstance(part, bytes) else repr(part).encode())
+        for each in found:
+            if "is_rule" in vars(each):  # A rule that came in a pickle is new to this numba.
+                rule(each)
+        twin.__qualname__ = f"{plain.__name__}_{checksum.hexdigest()[:12]}"
+        with suppress(RuntimeError, OSError):  # There is no source file, or no folder to write in.
+            dispatcher.enable_caching()
+        vars(dispatcher).pop("compile", None)
+        return dispatcher.compile(signature)
+
+    dispatcher.compile = compile_first
+    return cast(F, dispatcher)
 
 
-def _is_compilable(value: object) -> bool:
-    return is_jitted(value) or (isinstance(value, FunctionType) and "is_rule" in vars(value))
+def _ingredients(
+    value: Any, found: list[FunctionType], names: tuple[str, ...] = ()
+) -> Iterator[object]:
+    """All that numba would build into machine code for a value. `found` gathers the functions."""
+    if callable(value):
+        value = inspect.unwrap(value)
+    if isinstance(value, FunctionType) and _is_editable(value.__module__):
+        if value in found:
+            yield found.index(value)
+            return
+        found.append(value)
+        names = tuple(_names(value.__code__))
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        named = [value.__globals__[name] for name in names if name in value.__globals__]
+        hints = value.__annotations__.values()
+        yield from _ingredients(
+            (value.__code__, value.__defaults__, *cells, *named, *hints), found, names
+        )
+    elif isinstance(value, ModuleType) and _is_editable(value.__name__):
+        for name in filter(vars(value).__contains__, names):
+            others = tuple(other for other in names if other != name)
+            yield from _ingredients(vars(value)[name], found, others)
+    elif isinstance(value, CodeType):
+        yield from (value.co_code, value.co_names)
+        yield from _ingredients(value.co_consts, found)
+    elif isinstance(value, tuple):
+        yield len(value), getattr(value, "_fields", ())
+        for item in value:
+            yield from _ingredients(item, found, names)
+    elif isinstance(value, np.ndarray):
+        yield from (value.dtype, value.shape, value.tobytes())
+    elif isinstance(value, Number | np.generic | str | bytes | Enum | None):
+        yield value
+    else:
+        members = list(value) if isinstance(value, type) and issubclass(value, Enum) else ()
+        yield getattr(value, "__name__", ""), getattr(value, "_fields", members)
 
 
-def _compiled_from(functions: Iterable[Any], modules: set[str]) -> set[str]:
-    """The modules of some functions, and of the compilable functions that those import."""
-    for name in {function.__module__ for function in functions} - modules:
-        modules.add(name)
-        _compiled_from(filter(_is_compilable, vars(sys.modules[name]).values()), modules)
-    return modules
+def _names(code: CodeType) -> Iterator[str]:
+    """The globals and attributes that some code names."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
 
 
-@cache
-def _checksum(module: str) -> int:
-    return zlib.crc32(Path(str(sys.modules[module].__file__)).read_bytes())
+def _is_editable(module: str | None) -> bool:
+    return str(module).partition(".")[0] not in LIBRARIES

@@ -1,16 +1,16 @@
 """What a game's rules look like, and their compiled forms for one position or a batch."""
 
 from collections.abc import Callable
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from menace_gym.arrays import Bools, Ints, Position, Positions
-from menace_gym.jit import compiled
+from menace_gym.jit import compiled, rule
 
 __all__ = ["AGAIN", "DRAWN", "LOST", "PASSED", "REWARDS", "WON"]
-__all__ += ["BatchRules", "Rules", "for_batches", "for_one"]
+__all__ += ["BatchRules", "Kernels", "Rules", "for_batches", "for_one"]
 
 # What a move led to, for the player who made it. From WON upward the game is over.
 AGAIN, PASSED, WON, DRAWN, LOST = range(5)
@@ -33,6 +33,18 @@ class Rules(NamedTuple):
     """Turn the position into what the other player sees."""
 
 
+class Kernels(NamedTuple):
+    """The same four, each with a last argument: the game's `parameters`.
+
+    Compiled loops are built for a set of kernels, so games that share theirs share machine code.
+    """
+
+    legal: Callable[[Position, Bools, Any], None]
+    careful: Callable[[Position, Bools, Any], None]
+    play: Callable[[Position, int, Any], int]
+    swap_sides: Callable[[Position, Any], None]
+
+
 class BatchRules(NamedTuple):
     """The same four functions over the rows of a batch."""
 
@@ -42,36 +54,59 @@ class BatchRules(NamedTuple):
     swap_sides: Callable[[Positions], None]
 
 
-@cache
-def for_one(rules: Rules) -> Rules:
-    """The rules compiled, to be called from Python on one position at a time."""
-    legal, careful, play, swap_sides = rules
-    return Rules(compiled(legal), compiled(careful), compiled(play), compiled(swap_sides))
+R = TypeVar("R", Rules, Kernels)
 
 
 @cache
-def for_batches(rules: Rules) -> BatchRules:
-    """The rules compiled into loops over a batch."""
-    legal, careful, play, swap_sides = rules
+def as_kernels(rules: Rules) -> Kernels:
+    """Kernels that have no use for their parameters."""
+    _, _, play, swap_sides = rules
 
-    def marking(mark: Callable[[Position, Bools], None]) -> Callable[[Positions, Bools], None]:
+    def marking(mark: Callable[[Position, Bools], None]) -> Callable[[Position, Bools, Any], None]:
+        return rule(lambda position, mask, parameters: mark(position, mask))
+
+    return Kernels(
+        marking(rules.legal),
+        marking(rules.careful),
+        rule(lambda position, action, parameters: play(position, action)),
+        rule(lambda position, parameters: swap_sides(position)),
+    )
+
+
+@cache
+def for_one(rules: R) -> R:
+    """Rules or kernels compiled, to be called from Python on one position at a time."""
+    return rules._make(map(compiled, rules))
+
+
+def for_batches(rules: Rules | Kernels, parameters: Any = 0) -> BatchRules:
+    """Rules, or kernels with their parameters, compiled into loops over a batch."""
+    loops = _loops(as_kernels(rules) if isinstance(rules, Rules) else rules)
+    return BatchRules(*(partial(loop, parameters) for loop in loops))
+
+
+@cache
+def _loops(kernels: Kernels) -> tuple[Callable[..., Any], ...]:
+    legal, careful, play, swap_sides = kernels
+
+    def marking(mark: Callable[[Position, Bools, Any], None]) -> Callable[..., None]:
         @compiled
-        def mark_all(positions: Positions, masks: Bools) -> None:
+        def mark_all(parameters: Any, positions: Positions, masks: Bools) -> None:
             for i in range(len(positions)):
-                mark(positions[i], masks[i])
+                mark(positions[i], masks[i], parameters)
 
         return mark_all
 
     @compiled
-    def play_all(positions: Positions, actions: Ints) -> Ints:
+    def play_all(parameters: Any, positions: Positions, actions: Ints) -> Ints:
         results = np.empty(len(positions), np.int64)
         for i in range(len(positions)):
-            results[i] = play(positions[i], actions[i])
+            results[i] = play(positions[i], actions[i], parameters)
         return results
 
     @compiled
-    def swap_all(positions: Positions) -> None:
+    def swap_all(parameters: Any, positions: Positions) -> None:
         for i in range(len(positions)):
-            swap_sides(positions[i])
+            swap_sides(positions[i], parameters)
 
-    return BatchRules(marking(legal), marking(careful), play_all, swap_all)
+    return marking(legal), marking(careful), play_all, swap_all

@@ -1,6 +1,8 @@
 """A game's positions and moves: what it declares, and its rules applied to batches."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -8,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from menace_gym.arrays import Bools, Ints, Position, Positions
 from menace_gym.errors import InputError
-from menace_gym.rules import Rules, for_batches
+from menace_gym.rules import BatchRules, Kernels, Rules, as_kernels, for_batches, for_one
 from menace_gym.symmetry import Symmetries
 
 
@@ -33,6 +35,25 @@ class Mechanics(ABC):
     small: bool
     """Can every position be listed? Then evaluation is exact, and `solve` comes for free."""
 
+    @cached_property
+    def kernels(self) -> Kernels:
+        """The rules, to be inlined into compiled loops. Each takes `parameters` last."""
+        return as_kernels(self.rules)
+
+    @cached_property
+    def parameters(self) -> Any:
+        """What tells this game from others with the same kernels: numbers, arrays and tuples."""
+        return 0
+
+    @cached_property
+    def compiled(self) -> Kernels:
+        """The kernels, to be called from Python on one position."""
+        return for_one(self.kernels)
+
+    @cached_property
+    def _batched(self) -> BatchRules:
+        return for_batches(self.kernels, self.parameters)
+
     @property
     @abstractmethod
     def symmetries(self) -> Symmetries:
@@ -55,13 +76,13 @@ class Mechanics(ABC):
     def legal(self, positions: Positions) -> Bools:
         """The legal moves of unfinished positions."""
         masks = np.empty((len(positions), self.n_actions), dtype=bool)
-        for_batches(self.rules).legal(self.batch(positions), masks)
+        self._batched.legal(self.batch(positions), masks)
         return masks
 
     def careful(self, positions: Positions) -> Bools:
         """The moves that the careful opponent picks among."""
         masks = np.empty((len(positions), self.n_actions), dtype=bool)
-        for_batches(self.rules).careful(self.batch(positions), masks)
+        self._batched.careful(self.batch(positions), masks)
         return masks
 
     def play(self, positions: Positions, actions: ArrayLike) -> tuple[Positions, Ints]:
@@ -70,12 +91,12 @@ class Mechanics(ABC):
         in_range = moves.shape == (len(after),) and ((moves >= 0) & (moves < self.n_actions)).all()
         if not in_range or not self.legal(after)[np.arange(len(after)), moves].all():
             raise InputError("play takes one legal move for each position.")
-        return after, for_batches(self.rules).play(after, moves)
+        return after, self._batched.play(after, moves)
 
     def swap_sides(self, positions: Positions) -> Positions:
         """The positions as the other player sees them."""
         swapped = self.batch(positions)
-        for_batches(self.rules).swap_sides(swapped)
+        self._batched.swap_sides(swapped)
         return swapped
 
     def batch(self, positions: ArrayLike) -> Positions:

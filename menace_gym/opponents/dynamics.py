@@ -18,7 +18,7 @@ from menace_gym.core.tree import keys
 from menace_gym.opponents.match import Match
 from menace_gym.opponents.players import Player
 from menace_gym.opponents.policies import thresholds
-from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, for_one
+from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS
 
 State = TypeVar("State")
 Mask = NDArray[np.int8]
@@ -56,16 +56,12 @@ class Dynamics(ABC, Generic[State]):
 class RuleDynamics(Dynamics[Position]):
     """Applies the rules to the position: works for any game and any opponent."""
 
-    def __init__(self, opponent: Player) -> None:
-        super().__init__(opponent)
-        self._rules = for_one(self.game.rules)
-
     def enter(self, position: Position) -> Position:
         return position.copy()
 
     def look(self, state: Position) -> tuple[Position, Mask, bytes]:
         mask = np.empty(self.game.n_actions, dtype=bool)
-        self._rules.legal(state, mask)
+        self.game.compiled.legal(state, mask, self.game.parameters)
         return state, mask.view(np.int8), mask.tobytes()
 
     def advance(

@@ -4,8 +4,6 @@ It is Knuth's 64-bit linear congruential generator, of which only the high bits 
 bits are poor, but a choice among a few moves hardly reaches past the top six.
 """
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ from numpy.typing import NDArray
 
 from menace_gym.arrays import Floats, Ints
 from menace_gym.errors import InputError
-from menace_gym.intrinsics import bits_of, count
+from menace_gym.intrinsics import WORD, address, bits_at, count
 from menace_gym.jit import compiled, rule
 
 RngStates = NDArray[np.uint64]
@@ -24,7 +22,7 @@ LOOKED_UP = 9
 NTH_BIT = np.argsort(~np.arange(1 << LOOKED_UP)[:, None] >> np.arange(16) & 1, kind="stable")
 NTH_BIT = NTH_BIT.astype(np.uint8)
 """For each small number, the places of its set bits, in order."""
-MAX_ACTIONS = 63
+MAX_BITS = 63
 
 
 @rule
@@ -56,6 +54,26 @@ def nth_bit(bits: int, n: int, width: int) -> int:
     return place + int(NTH_BIT[bits >> place & (1 << LOOKED_UP) - 1, n & 15])
 
 
+@rule
+def any_marked(masks: NDArray[Any], row: int, state: Any) -> int:
+    """One of the marked actions in a row of C-ordered masks, each as likely; 0 if there is none."""
+    width: int = masks.shape[1]
+    if WORD <= width <= MAX_BITS:
+        first = address(masks) + row * width
+        bits = bits_at(first) | bits_at(first + width - WORD) << width - WORD
+        for offset in range(WORD, width - WORD, WORD):
+            bits |= bits_at(first + offset) << offset
+        return nth_bit(bits, below(state, count(bits)), width)
+    marked = passed = 0
+    for action in range(width):
+        marked += masks[row, action] != 0
+    wanted = below(state, marked)
+    for action in range(width):
+        wanted -= masks[row, action] != 0
+        passed += wanted >= 0
+    return passed if marked else 0
+
+
 def states_from(seeds: RngStates) -> RngStates:
     """SplitMix64's mixing puts neighbouring seeds far apart in the generator's cycle."""
     state = seeds + U(0x9E3779B97F4A7C15)
@@ -82,22 +100,17 @@ class RandomMoves:
 
     def __call__(self, masks: NDArray[Any]) -> Ints:
         masks = np.ascontiguousarray(masks)
-        if masks.ndim != 2 or masks.itemsize != 1 or not 0 < masks.shape[1] <= MAX_ACTIONS:
+        if masks.ndim != 2 or masks.itemsize != 1 or not masks.shape[1]:
             raise InputError(f"Masks are rows of int8 or bool, not {masks.dtype} {masks.shape}.")
         moves = np.empty(len(masks), np.int64)
-        _chooser(masks.shape[1])(masks.view(np.int8), self._state, moves)
+        _choose(masks.view(np.int8), self._state, moves)
         return moves
 
 
-@cache
-def _chooser(width: int) -> Callable[[NDArray[np.int8], RngStates, Ints], None]:
-    @compiled
-    def choose(masks: NDArray[np.int8], rng: RngStates, moves: Ints) -> None:
-        state = rng[0]
-        for i in range(len(moves)):
-            state = advanced(state)
-            legal = bits_of(masks, i, width)
-            moves[i] = nth_bit(legal, below(state, count(legal)), width)
-        rng[0] = state
-
-    return choose
+@compiled
+def _choose(masks: NDArray[np.int8], rng: RngStates, moves: Ints) -> None:
+    state = rng[0]
+    for i in range(len(moves)):
+        state = advanced(state)
+        moves[i] = any_marked(masks, i, state)
+    rng[0] = state

@@ -7,29 +7,27 @@ opponent is, and otherwise how the game ended. For speed, it has its own compile
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Ints, Position, Positions
-from menace_gym.game import Game
-from menace_gym.intrinsics import bits_of, count
 from menace_gym.jit import compiled, rule
 from menace_gym.opponents.players import Player, RulePlayer
 from menace_gym.opponents.policies import thresholds
-from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, WON
+from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, WON, Kernels
 from menace_gym.vector.engine import Engine, Masks, Step
-from menace_gym.vector.rng import RngStates, nth_bit, roll, variates
+from menace_gym.vector.rng import RngStates, advanced, any_marked, roll, variates
 
 Statuses = NDArray[np.int8]
 PAID = np.array(REWARDS)
 
 
-class Kernels(NamedTuple):
-    own_moves: Callable[[Positions, Bools, Statuses, Ints, Bools, RngStates, Position, Ints], None]
-    their_moves: Callable[[Positions, Bools, Statuses, Ints, Ints], None]
-    mark_legal: Callable[[Positions, Bools, Statuses], None]
+class Loops(NamedTuple):
+    own_moves: Callable[..., None]
+    their_moves: Callable[..., None]
+    mark_legal: Callable[..., None]
 
 
 class RuledEngine(Engine):
@@ -54,8 +52,8 @@ class RuledEngine(Engine):
         begun = None if self.opponent.name else np.flatnonzero(self._status >= WON)
         illegal, won, self._opening = np.empty(len(actions), bool), self._walkovers, None
         state = self._positions, self._masks, self._status
-        _kernels(self.game).own_moves(
-            *state, actions, illegal, self.rng, self.game.start, self._seats
+        _loops(self.game.kernels).own_moves(
+            *state, actions, illegal, self.rng, self.game.start, self._seats, self.game.parameters
         )
         if len(won):
             self._positions[won], self._status[won] = self.game.start, WON
@@ -68,17 +66,18 @@ class RuledEngine(Engine):
 
     def _answer(self, begun: Ints | None) -> None:
         """Play the opponent's turn wherever it is due, and bring the masks up to date."""
-        state, kernels = (self._positions, self._masks, self._status), _kernels(self.game)
+        state = self._positions, self._masks, self._status
+        loops, parameters = _loops(self.game.kernels), self.game.parameters
         if isinstance(self.opponent, RulePlayer):
-            _turns_by_rule(self.game, self.opponent.rule)(*state, self.rng)
+            _turns_by_rule(self.game.kernels, self.opponent.rule)(*state, self.rng, parameters)
         else:
             while len(waiting := np.flatnonzero(self._status == PASSED)):
-                kernels.their_moves(*state, waiting, self._their_choices(waiting))
+                loops.their_moves(*state, waiting, self._their_choices(waiting), parameters)
             if begun is not None:
                 forfeited = begun[self._status[begun] == WON]
                 self._status[forfeited] = AGAIN
                 self._walkovers = np.r_[self._walkovers, forfeited]
-        kernels.mark_legal(*state)
+        loops.mark_legal(*state, parameters)
 
     def _their_choices(self, games: Ints) -> Ints:
         positions, drawn = self._positions[games], variates(self.rng, games)
@@ -103,9 +102,8 @@ def seen_by_agent(result: int) -> int:
 
 
 @cache
-def _kernels(game: Game) -> Kernels:
-    legal, _, play, swap_sides = game.rules
-    n_actions = game.n_actions
+def _loops(kernels: Kernels) -> Loops:
+    legal, _, play, swap_sides = kernels
 
     @compiled
     def own_moves(
@@ -117,6 +115,7 @@ def _kernels(game: Game) -> Kernels:
         rng: RngStates,
         start: Position,
         seats: Ints,
+        parameters: Any,
     ) -> None:
         for i in range(len(status)):
             position, illegal[i] = positions[i], False
@@ -125,51 +124,56 @@ def _kernels(game: Game) -> Kernels:
                     position[entry] = start[entry]
                 status[i] = PASSED if seats[roll(rng, i, len(seats))] else AGAIN
             elif masks[i, actions[i]]:
-                status[i] = play(position, actions[i])
+                status[i] = play(position, actions[i], parameters)
                 if status[i] == PASSED:
-                    swap_sides(position)
+                    swap_sides(position, parameters)
             else:
                 status[i], illegal[i] = LOST, True
 
     @compiled
     def their_moves(
-        positions: Positions, masks: Bools, status: Statuses, games: Ints, actions: Ints
+        positions: Positions,
+        masks: Bools,
+        status: Statuses,
+        games: Ints,
+        actions: Ints,
+        parameters: Any,
     ) -> None:
         for place, i in enumerate(games):
-            legal(positions[i], masks[i])
-            allowed = actions[place] < n_actions and masks[i, actions[place]]
-            status[i] = seen_by_agent(play(positions[i], actions[place]) if allowed else LOST)
+            legal(positions[i], masks[i], parameters)
+            allowed = actions[place] < masks.shape[1] and masks[i, actions[place]]
+            result = play(positions[i], actions[place], parameters) if allowed else LOST
+            status[i] = seen_by_agent(result)
             if status[i] != PASSED:
-                swap_sides(positions[i])
+                swap_sides(positions[i], parameters)
 
     @compiled
-    def mark_legal(positions: Positions, masks: Bools, status: Statuses) -> None:
+    def mark_legal(positions: Positions, masks: Bools, status: Statuses, parameters: Any) -> None:
         for i in range(len(status)):
-            legal(positions[i], masks[i])
+            legal(positions[i], masks[i], parameters)
             if status[i] >= WON:
-                for action in range(n_actions):
+                for action in range(masks.shape[1]):
                     masks[i, action] = False
 
-    return Kernels(own_moves, their_moves, mark_legal)
+    return Loops(own_moves, their_moves, mark_legal)
 
 
 @cache
-def _turns_by_rule(
-    game: Game, name: str
-) -> Callable[[Positions, Bools, Statuses, RngStates], None]:
-    mark, n_actions = getattr(game.rules, name), game.n_actions
-    _, _, play, swap_sides = game.rules
+def _turns_by_rule(kernels: Kernels, name: str) -> Callable[..., None]:
+    mark, (_, _, play, swap_sides) = getattr(kernels, name), kernels
 
     @compiled
-    def their_turns(positions: Positions, masks: Bools, status: Statuses, rng: RngStates) -> None:
+    def their_turns(
+        positions: Positions, masks: Bools, status: Statuses, rng: RngStates, parameters: Any
+    ) -> None:
         for i in range(len(status)):
             position, mask = positions[i], masks[i]
             while status[i] == PASSED:
-                mark(position, mask)
-                marked = bits_of(masks, i, n_actions)
-                action = nth_bit(marked, roll(rng, i, count(marked)), n_actions)
-                status[i] = seen_by_agent(play(position, action))
+                mark(position, mask, parameters)
+                rng[i] = advanced(rng[i])
+                action = any_marked(masks, i, rng[i])
+                status[i] = seen_by_agent(play(position, action, parameters))
                 if status[i] != PASSED:
-                    swap_sides(position)
+                    swap_sides(position, parameters)
 
     return their_turns

@@ -5,16 +5,15 @@ opponent picks evenly among some moves, so what can follow a move is a short lis
 For speed, a move and its reply are joined in the tables, and not played by a `Match`.
 """
 
-from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.intrinsics import copy_row
-from menace_gym.jit import compiled
+from menace_gym.intrinsics import WORD, address, copy_word
+from menace_gym.jit import compiled, rule
 from menace_gym.opponents.players import Player
 from menace_gym.rules import LOST, PASSED, REWARDS, WON
 from menace_gym.vector.engine import Engine, Masks, Step
@@ -47,7 +46,9 @@ class TabledEngine(Engine):
 
     @staticmethod
     def suits(opponent: Player) -> bool:
-        return opponent.game.small and opponent.game.steps_per_turn == 1 and bool(opponent.name)
+        game = opponent.game
+        fits = game.small and game.steps_per_turn == 1 and game.n_actions < 128
+        return fits and bool(opponent.name)
 
     def restart(self, games: Ints, position: Position | None = None) -> None:
         if position is not None:
@@ -61,7 +62,7 @@ class TabledEngine(Engine):
         n, tables = len(actions), self._tables
         positions, masks = np.empty(self._shapes[0], np.int8), np.empty(self._shapes[1], np.int8)
         step = Step(positions, masks, np.empty(n), np.empty(n, bool), np.empty(n, bool))
-        _kernel(positions.shape[1], masks.shape[1])(actions, self._states, self.rng, *tables, *step)
+        _move_all(actions, self._states, self.rng, *tables, *step)
         return step
 
     def look(self) -> tuple[Positions, Masks]:
@@ -96,42 +97,54 @@ def _tables(opponent: Player, seats: tuple[int, ...]) -> Tables:
     )
 
 
-@cache
-def _kernel(width: int, n_actions: int) -> Callable[..., None]:
-    @compiled
-    def move_all(
-        actions: Ints,
-        now: States,
-        rng: RngStates,
-        lists: States,
-        states: States,
-        all_masks: Masks,
-        all_boards: Positions,
-        all_rewards: NDArray[np.float32],
-        first_foul: int,
-        positions: Positions,
-        masks: Masks,
-        rewards: Floats,
-        over: Bools,
-        illegal: Bools,
-    ) -> None:
-        # Short loops without branches: the processor overlaps their look-ups. Unsigned indices
-        # spare numba a check for negative ones.
-        finished, n = np.uint32(len(lists) - 1), len(actions)
-        rows, flat = np.minimum(now, finished), lists.ravel()
-        for i in range(n):
-            listed = flat[np.uint64(rows[i] * n_actions + actions[i])]
-            now[i] = states[np.uint64((listed >> 8) + roll(rng, i, listed & 255))]
-        for i in range(n):
-            rows[i], over[i], illegal[i] = (
-                min(now[i], finished),
-                now[i] >= finished,
-                now[i] >= first_foul,
-            )
-        for i in range(n):
-            state, row = now[i], rows[i]
-            copy_row(positions, i, all_boards, state, width)
-            copy_row(masks, i, all_masks, row, n_actions)
-            rewards[i] = all_rewards[state]
+@compiled
+def _move_all(
+    actions: Ints,
+    now: States,
+    rng: RngStates,
+    lists: States,
+    states: States,
+    all_masks: Masks,
+    all_boards: Positions,
+    all_rewards: NDArray[np.float32],
+    first_foul: int,
+    positions: Positions,
+    masks: Masks,
+    rewards: Floats,
+    over: Bools,
+    illegal: Bools,
+) -> None:
+    # Short loops without branches: the processor overlaps their look-ups. Unsigned indices
+    # spare numba a check for negative ones.
+    finished, n, n_actions = np.uint32(len(lists) - 1), len(actions), lists.shape[1]
+    rows, flat = np.minimum(now, finished), lists.ravel()
+    for i in range(n):
+        listed = flat[np.uint64(rows[i] * n_actions + actions[i])]
+        now[i] = states[np.uint64((listed >> 8) + roll(rng, i, listed & 255))]
+    for i in range(n):
+        rows[i], over[i], illegal[i] = (
+            min(now[i], finished),
+            now[i] >= finished,
+            now[i] >= first_foul,
+        )
+    for i in range(n):
+        rewards[i] = all_rewards[now[i]]
+    take_rows(all_boards, now, positions)
+    take_rows(all_masks, rows, masks)
 
-    return move_all
+
+@rule
+def take_rows(source: NDArray[Any], rows: States, target: NDArray[Any]) -> None:
+    """`target[:] = source[rows]`, for C-ordered bytes, and several times as fast."""
+    width, to, origin = target.shape[1], address(target), address(source)
+    if width < WORD:
+        for i in range(len(rows)):
+            for entry in range(width):
+                target[i, entry] = source[rows[i], entry]
+        return
+    # Two words at a time. The second may overlap the first, so as to end where the row does.
+    for offset in range(0, width, 2 * WORD):
+        first, second = min(offset, width - WORD), min(offset + WORD, width - WORD)
+        for i in range(len(rows)):
+            copy_word(to + i * width + first, origin + rows[i] * width + first)
+            copy_word(to + i * width + second, origin + rows[i] * width + second)

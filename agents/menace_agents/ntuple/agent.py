@@ -9,17 +9,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from math import tanh
+from typing import Any
 
 import numpy as np
 
 from menace_agents.core.agent import Arrays, BuiltIn, EpisodeAgent
 from menace_agents.core.settings import option
 from menace_agents.ntuple.patterns import Patterns, get_patterns, total, weights_of
-from menace_gym import Game
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.jit import compiled, rule
 from menace_gym.opponents.policies import uniform
-from menace_gym.rules import PASSED
+from menace_gym.rules import PASSED, Kernels
 
 TIE = 1e-12
 
@@ -92,17 +92,17 @@ class NTuple(BuiltIn[Settings], EpisodeAgent):
     def _look_ahead(self, observations: Positions, masks: Bools) -> tuple[Floats, Positions]:
         positions = self.game.batch(observations)
         offered = self.game.legal(positions) & masks
-        return _searcher(self.game)(positions, offered, self.patterns, self.weights)
+        look_ahead = _searcher(self.game.kernels, self.game.steps_per_turn > 1)
+        return look_ahead(positions, offered, self.patterns, self.weights, self.game.parameters)
 
 
 @cache
-def _searcher(game: Game) -> Callable[..., tuple[Floats, Positions]]:
-    legal, _, play, _ = game.rules
-    two_steps = game.steps_per_turn > 1
+def _searcher(kernels: Kernels, two_steps: bool) -> Callable[..., tuple[Floats, Positions]]:
+    legal, _, play, _ = kernels
 
     @compiled
     def look_ahead(
-        positions: Positions, masks: Bools, patterns: Patterns, weights: Floats
+        positions: Positions, masks: Bools, patterns: Patterns, weights: Floats, parameters: Any
     ) -> tuple[Floats, Positions]:
         """For each move, the highest sum that the turn can end on, and the position it leaves.
 
@@ -116,13 +116,13 @@ def _searcher(game: Game) -> Callable[..., tuple[Floats, Positions]]:
                 if not masks[i, action]:
                     continue
                 copy(positions[i], first)
-                handed_over = play(first, action) == PASSED
+                handed_over = play(first, action, parameters) == PASSED
                 if two_steps and not handed_over:
-                    legal(first, further)
+                    legal(first, further, parameters)
                     for following in range(len(further)):
                         if further[following]:
                             copy(first, second)
-                            play(second, following)
+                            play(second, following, parameters)
                             found = total(second, patterns, weights)
                             if found > sums[i, action]:
                                 sums[i, action] = found
