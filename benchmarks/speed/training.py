@@ -1,7 +1,7 @@
 """Training games per second, beside OpenSpiel: make peers && python benchmarks/speed/training.py
 
 Each learner trains against a random player on one core. Ours are timed through `compare`, with
-its set-up and its 60 exact readings of each run. Those are most of the time of a short run.
+its set-up and its 60 exact readings of each run.
 """
 
 import time
@@ -49,7 +49,7 @@ def main() -> None:
     }
     rate = rates(works | {PEER: open_spiel()}, seconds=1)
     for name in works:
-        show_ratio(rate, name, PEER, 500)
+        show_ratio(rate, name, PEER, 300 if name.endswith(" 3,000 games") else 500)
 
     start = time.perf_counter()
     training = race(agents=["menace"], seeds=1000).runs["seconds"].sum()

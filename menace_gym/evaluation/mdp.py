@@ -34,6 +34,8 @@ class MDP(NamedTuple):
     observations: Positions
     """Every different thing that the learner is shown, with its `masks`."""
     masks: Bools
+    numbers: Ints
+    """Where each of `observations` stands in the game's tree."""
     shown: Ints
     """`shown[lens, node]` is the row of `observations` for one of the learner's nodes.
     The augmented view has one lens for each symmetry; the others have just one."""
@@ -67,7 +69,7 @@ def build_mdp(opponent: Player, seat: str, view: str, merged: bool = False) -> M
     if view == "augmented":
         lenses = [game.symmetries.show(s, own, masks) for s in range(len(game.symmetries))]
     seen, offered, real = (np.concatenate(part) for part in zip(*lenses, strict=True))
-    _, first, rows = np.unique(tree.numbers(seen), return_index=True, return_inverse=True)
+    in_tree, first, rows = np.unique(tree.numbers(seen), return_index=True, return_inverse=True)
     shown = np.zeros((len(lenses), len(positions)), dtype=np.int64)
     shown[:, mine] = rows.reshape(len(lenses), -1)
     actions = np.zeros((*shown.shape, game.n_actions), dtype=np.int64)
@@ -81,6 +83,7 @@ def build_mdp(opponent: Player, seat: str, view: str, merged: bool = False) -> M
         thresholds=thresholds(chances),
         observations=seen[first],
         masks=offered[first],
+        numbers=in_tree,
         shown=shown,
         actions=actions,
     )

@@ -27,11 +27,13 @@ class Learner:
         self.name, self.view = agent_spec.name, agent_spec.view
         self.seat = "first"
         """The seat in which it last trained."""
+        kind = agent_spec.kind
+        if issubclass(kind, BuiltIn):
+            self.agent: Any = kind(game, seed=self.seed, **agent_spec.options)
+            return
         spaces = game.observation_space(), game.action_space()
-        given: tuple[Any, ...] = (game,)
-        if not issubclass(agent_spec.kind, BuiltIn):
-            _seed_spaces(given := spaces, self.seed, SPACE_STREAM)
-        self.agent: Any = agent_spec.kind(*given, seed=self.seed, **agent_spec.options)
+        _seed_spaces(spaces, self.seed, SPACE_STREAM)
+        self.agent = kind(*spaces, seed=self.seed, **agent_spec.options)
         if isinstance(self.agent, StepAgent) and not hasattr(self.agent, "dice"):
             StepAgent.__init__(self.agent, *spaces, self.seed)  # Its own __init__ left that out.
 

@@ -1,7 +1,7 @@
-"""What the table learners share: playing step by step, or many games in one compiled loop.
+"""What the table learners share: a table, and playing from it step by step.
 
-A learner supplies two small rules. Both ways of playing call them, and draw the same numbers in
-the same order, so they learn exactly the same table.
+A learner supplies two small rules. `compiled.py` calls them too, and draws the same numbers in
+the same order, so both ways of playing learn exactly the same table.
 """
 
 from abc import abstractmethod
@@ -10,12 +10,10 @@ from functools import cache
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from menace_agents.core.agent import Arrays, BuiltIn, S, StepAgent, checked
 from menace_agents.tabular.table import Rows, Table
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.evaluation.mdp import ENDINGS, MDP, WIN
 from menace_gym.jit import compiled
 from menace_gym.opponents.policies import pick
 
@@ -29,7 +27,10 @@ class Trajectory(NamedTuple):
 
 
 Weigh = Callable[[Floats, Bools, Any, int, Floats], None]
-"""`(values, mask, constants, games played, weights)`: write how likely each move is."""
+"""`(values, mask, constants, games played, weights)`: write how likely each move is.
+
+Moves of equal value must weigh the same, so that a position never met is played uniformly.
+"""
 
 Reinforce = Callable[[Rows, Trajectory, int, Any], None]
 """`(rows, trajectory, its length, constants)`: learn from a finished game."""
@@ -101,18 +102,6 @@ class TabularAgent(BuiltIn[S], StepAgent):
         self.table.rows.visits[self._opened] -= 1
         self.steps, self._opened = 0, []
 
-    def on_mdp(self, mdp: MDP, rng: Generator) -> Callable[[int], Ints]:
-        """A function that learns from so many games, and counts those won, drawn and lost."""
-        play = _compiled_loop(type(self).weigh, type(self).reinforce)
-        row_of = self.table.add(mdp.observations, mdp.masks)[mdp.shown]
-
-        def learn(games: int) -> Ints:
-            first, self.games = self.games, self.games + games
-            memory = self.table.rows, row_of, self.trajectory, self.constants
-            return play(mdp, *memory, first, self.games, self.rng, rng)
-
-        return learn
-
     def arrays(self) -> Arrays:
         return {**self.table.arrays(), "games": np.array(self.games)}
 
@@ -140,53 +129,3 @@ def _weigh_all(weigh: Weigh) -> Callable[[Floats, Bools, Any, int], Floats]:
         return chances
 
     return weigh_all
-
-
-@cache
-def _compiled_loop(weigh: Weigh, reinforce: Reinforce) -> Callable[..., Ints]:
-    @compiled
-    def play_games(
-        mdp: MDP,
-        rows: Rows,
-        row_of: Ints,
-        trajectory: Trajectory,
-        constants: Any,
-        first: int,
-        last: int,
-        own_rng: Generator,
-        rng: Generator,
-    ) -> Ints:
-        """A whole game, the opponent's replies included, stays in compiled code for speed."""
-        endings = np.zeros(ENDINGS, np.int64)
-        weights = np.empty(rows.values.shape[1])
-        resign, seats, lenses = len(weights), len(mdp.starts), len(mdp.shown)
-        for game in range(first, last):
-            node = mdp.starts[int(rng.random() * seats) if seats > 1 else 0]
-            lens, steps = 0, 0
-            while node >= ENDINGS:
-                if not mdp.mine[node]:
-                    variate, move = rng.random(), 0
-                    for action in range(resign):
-                        move += mdp.thresholds[node, action] <= variate
-                    node = mdp.targets[node, move]
-                    continue
-                if steps == 0 and lenses > 1:
-                    lens = int(rng.random() * lenses)
-                row = row_of[lens, node]
-                rows.visits[row] += 1
-                weigh(rows.values[row], rows.masks[row], constants, game, weights)
-                move = pick(weights, own_rng.random())
-                if move != resign:
-                    trajectory.rows[steps], trajectory.actions[steps], trajectory.rewards[steps] = (
-                        row,
-                        move,
-                        0,
-                    )
-                    move, steps = mdp.actions[lens, node, move], steps + 1
-                node = mdp.targets[node, move]
-            endings[node] += 1
-            trajectory.rewards[steps - 1] = 1 - (node - WIN)
-            reinforce(rows, trajectory, steps, constants)
-        return endings
-
-    return play_games

@@ -25,18 +25,18 @@ class Tally:
         self.games, self.played = games, 0
         self.error: Exception | None = None
         """What a pause raised inside an agent's `learn`, kept out of the agent's reach."""
-        self._counts = [0, 0, 0]
+        self.counts: Counts = 0, 0, 0
         self._stops, self._pause = iter(stops), pause
         self.due = next(self._stops, None)
 
     def add(self, won: int, drawn: int, lost: int) -> None:
-        self._counts = [self._counts[0] + won, self._counts[1] + drawn, self._counts[2] + lost]
+        self.counts = self.counts[0] + won, self.counts[1] + drawn, self.counts[2] + lost
         self.played += won + drawn + lost
 
     def pause_if_due(self) -> None:
         if self.due == self.played:
             self.due = next(self._stops, None)
-            if self._pause((self._counts[0], self._counts[1], self._counts[2])):
+            if self._pause(self.counts):
                 self.games, self.due = self.played, None
 
     def before_more(self) -> None:

@@ -7,14 +7,12 @@ from menace_agents import Learner
 from menace_agents.core.learner import env_rng
 from menace_agents.core.spec import AgentSpec
 from menace_agents.tabular.agent import TabularAgent
+from menace_agents.tabular.compiled import CompiledRun
 from menace_bench.running.counting import CountedEnv, Enough, Pause, Tally
 from menace_gym import Game
 from menace_gym.evaluation.mdp import get_mdp
 from menace_gym.evaluation.sampled import play_out
 from menace_gym.opponents.players import Player, PolicyPlayer
-
-STRETCH = 1_000_000
-"""The most games in one compiled call, during which Ctrl-C is not heard."""
 
 
 def is_compiled(agent_spec: AgentSpec, game: Game) -> bool:
@@ -38,11 +36,10 @@ def run_training(
     tally, learner.seat = Tally(games, stops, pause), seat
     seed = learner.seed if seed is None else seed
     if is_compiled(learner.agent_spec, learner.game) and opponent.fixed:
-        mdp = get_mdp(opponent, seat, learner.view)
-        play = learner.agent.on_mdp(mdp, env_rng(seed))
-        play(0)  # Loads the machine code, before the first pause starts any clock.
+        run = CompiledRun(learner.agent, get_mdp(opponent, seat, learner.view), env_rng(seed))
+        run.learn([0])  # Loads the machine code, before the first pause starts any clock.
         while tally.due is not None:
-            tally.add(*play(min(tally.due - tally.played, STRETCH)).tolist())
+            tally.add(*(run.learn([tally.due])[0].astype(int) - tally.counts).tolist())
             tally.pause_if_due()
         return 0
 

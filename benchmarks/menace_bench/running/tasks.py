@@ -10,13 +10,18 @@ import numpy as np
 
 from menace_agents import Learner
 from menace_agents.core.global_rng import seeded
+from menace_agents.core.learner import env_rng
 from menace_agents.core.spec import AgentSpec
+from menace_agents.tabular.compiled import CompiledRun
 from menace_bench.running.counting import Counts
-from menace_bench.running.loop import run_training
+from menace_bench.running.loop import is_compiled, run_training
 from menace_bench.running.opponents import OpponentSpec
 from menace_bench.running.readings import read
 from menace_gym import Game, InputError
 from menace_gym.arrays import Floats
+from menace_gym.evaluation.exact import exact_evaluator
+from menace_gym.evaluation.mdp import get_mdp
+from menace_gym.opponents.players import Player
 
 
 @dataclass(frozen=True)
@@ -68,13 +73,16 @@ def work(task: Task) -> Outcomes:
 
 def run(task: Task, seed: int) -> Run:
     opponent = task.opponent_spec.player(task.game)
+    scorer = task.score_against.player(task.game) if task.score_against else opponent
+    if is_compiled(task.agent_spec, task.game) and opponent.fixed:
+        return _compiled_run(task, seed, opponent, scorer)
     rows: list[tuple[float, ...]] = []
     seconds, resumed = 0.0, None
 
     def take_reading(counts: Counts) -> None:
         nonlocal seconds, resumed
         seconds += 0 if resumed is None else time.process_time() - resumed
-        reading = read(learner, opponent, task.seat, task.sample, sum(counts))
+        reading = read(learner, scorer, task.seat, task.sample, sum(counts))
         rows.append((sum(counts), *counts, *reading.values()))
         resumed = time.process_time()
 
@@ -84,6 +92,16 @@ def run(task: Task, seed: int) -> Run:
         stops = task.checkpoints
         unplayed = run_training(learner, opponent, task.seat, stops[-1], stops, take_reading)
     return Run(seed, np.array(rows), seconds, unplayed)
+
+
+def _compiled_run(task: Task, seed: int, opponent: Player, scorer: Player) -> Run:
+    """The same run, without coming back to Python for its readings."""
+    learner = Learner(task.agent_spec, task.game, seed)
+    mdp = get_mdp(opponent, task.seat, learner.view)
+    evaluator = exact_evaluator(scorer, task.seat, learner.view)
+    compiled = CompiledRun(learner.agent, mdp, env_rng(seed), evaluator)
+    curve = np.column_stack([task.checkpoints, compiled.learn(task.checkpoints)])
+    return Run(seed, curve, compiled.seconds, unplayed=0)
 
 
 def cause_of(error: BaseException) -> str:
