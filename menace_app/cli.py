@@ -150,14 +150,20 @@ def tune(
     trials: Annotated[int | None, Option(help="Settings to try (30).")] = None,
     game: Game = None,
     opponents: Opponents = None,
-    seat: Seat = None,
+    seat: Annotated[str | None, Option(help="first, second or random (both in turn).")] = None,
     games: Games = None,
-    seeds: Annotated[int | None, Option(help="Runs against each opponent in a trial (3).")] = None,
+    seeds: Annotated[
+        int | None,
+        Option(help="Runs in a trial, for each opponent and seat (200 if compiled, else 3)."),
+    ] = None,
     seed: Annotated[int | None, Option(help="The seed of the search (0).")] = None,
-    target: Target = None,
+    checkpoints: Annotated[int | None, Option(help="Readings in each run (60).")] = None,
+    target: Annotated[float | None, Option(hidden=True)] = None,  # Learning time has no target.
     jobs: Jobs = None,
     timeout: Timeout = None,
-    out: Annotated[Path | None, Option(help="A folder in which to keep trials.csv.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A folder for the trials. Name it again to go on.")
+    ] = None,
 ) -> None:
     """Search an agent's settings, and print the best as a spec."""
     run("tune", locals())

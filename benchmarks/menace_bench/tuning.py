@@ -1,31 +1,38 @@
 """Searching an agent's settings with Optuna, on seeds that no comparison can use."""
 
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from menace_agents.core.settings import Range, spell
-from menace_agents.core.spec import options_of
+from menace_agents.core.spec import options_of, prepare
+from menace_bench.config.plan import Plan
 from menace_bench.config.planning import make_plan
+from menace_bench.running.loop import is_compiled
+from menace_bench.running.readings import columns
 from menace_bench.running.tasks import Failure
 from menace_bench.running.workers import Workers
+from menace_bench.storage.folder import locked
+from menace_bench.storage.record import SHAPING
+from menace_bench.storage.recording import opponent_record, record_of
+from menace_bench.storage.trials import Trial as Trial
+from menace_bench.storage.trials import TrialLog
 from menace_gym import InputError
+from menace_gym.arrays import Floats
+from menace_gym.opponents.players import SEAT_NAMES
 from menace_gym.specs import join, split
 
 FIRST_SEED = 3_000_000_000
 """Above `MAX_SEED + MAX_SEEDS`, and below the 2**32 that numpy's global generator takes."""
 MAX_TRIALS = 10_000
-TRIALS, SEEDS, FINALISTS = 30, 3, 3
-
-
-class Trial(NamedTuple):
-    spec: str
-    cost: float
-    """About the games to the target: see `cost_of`. Infinite if a run failed."""
-    cause: str = ""
+TRIALS, FINALISTS = 30, 3
+SEEDS, COMPILED_SEEDS = 3, 200
+CHEAPER = 0.8
+"""A setting counts as cheaper if a run takes at most this share of the time."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Tuned:
     trials: list[Trial]
     """The first has the agent's present defaults."""
     final: list[Trial]
-    """The best few and the defaults again, on fresh seeds, best first."""
+    """The best few and the defaults again, on fresh seeds: the choice, then the rest by cost."""
 
     @property
     def spec(self) -> str:
@@ -46,62 +53,119 @@ def tune(
     watch: Callable[[Trial], None] = lambda _: None,
     **settings: Any,
 ) -> Tuned:
-    """Search the options that have a range and are not fixed in the spec.
+    """Search the options that have a range and are not fixed in the spec, for least learning time.
 
-    `settings` are those of `compare`. One setting is sought for all the opponents together.
+    `settings` are those of `compare`. One setting is sought for all the games and opponents, and
+    for both seats unless `seat` is given. With `out`, a search that was stopped goes on.
     """
     import optuna
 
     if not 1 <= trials <= MAX_TRIALS:
         raise InputError(f"trials={trials}: input should be from 1 to {MAX_TRIALS:,}.")
-    plan = make_plan(agents=[agent], **settings)
-    agent_spec, study = plan.entrants[0].agent_spec, plan.study
+    seats = [seat] if (seat := settings.pop("seat", None)) else SEAT_NAMES
+    plans = [make_plan(agents=[agent], seat=seat, **settings) for seat in seats]
+    entrant, study = plans[0].entrants[0], plans[0].study
     name, fixed = split(agent)
-    ranges = {
-        key: o.tune for key, o in options_of(agent_spec.kind).items() if o.tune and key not in fixed
-    }
+    options = options_of(entrant.agent_spec.kind).items()
+    ranges = {key: o.tune for key, o in options if o.tune and key not in entrant.agent_spec.options}
     if not ranges:
         raise InputError(
             f"{agent} has no options left to tune. A plug-in declares its ranges in the class: "
             'tuning = {"rate": (0.01, 1.0, "log"), "depth": [1, 2, 3]}'
         )
-    seeds = study.seeds or SEEDS
+    quick = all(is_compiled(entrant.agent_spec, game) for game in entrant.seeds)
+    count = study.seeds or (COMPILED_SEEDS if quick else SEEDS)
+    seeds = {
+        "search": range(FIRST_SEED, FIRST_SEED + count),
+        "final": range(FIRST_SEED + count, FIRST_SEED + 3 * count),
+    }
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     search = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=study.seed))
 
-    with closing(Workers(study.jobs, study.timeout)) as workers:
+    with ExitStack() as stack:
+        if study.out:
+            stack.enter_context(locked(study.out))
+        log = TrialLog(study.out, {"seeds": count, "plans": [*map(_described, plans)]})
+        workers = stack.enter_context(closing(Workers(study.jobs, study.timeout)))
 
-        def attempt(spec: str, first_seed: int, count: int) -> Trial:
-            trial = _try(spec, settings, range(first_seed, first_seed + count), workers)
-            watch(trial)
-            return trial
+        def attempt(spec: str, stage: str) -> Trial:
+            # The search is seeded, so given its stored results it asks for the same trials again.
+            if spec not in log.rounds[stage]:
+                log.add(stage, _try(spec, plans, seeds[stage], workers))
+            watch(log.rounds[stage][spec])
+            return log.rounds[stage][spec]
 
-        tried = [attempt(agent, FIRST_SEED, seeds)]
+        tried = [attempt(agent, "search")]
         for _ in range(trials - 1):
             asked = search.ask()
             texts = {key: _suggest(asked, key, span) for key, span in ranges.items()}
-            tried.append(attempt(join(name, fixed | texts), FIRST_SEED, seeds))
+            tried.append(attempt(join(name, fixed | texts), "search"))
             search.tell(asked, np.log(min(tried[-1].cost, 1e6 * study.games)))
         if all(trial.cause for trial in tried):
             raise InputError(f"Every trial of {agent} failed: {tried[0].cause}")
         # The best of many noisy trials is partly lucky, so the leaders meet again on new seeds.
-        leaders = [trial.spec for trial in sorted(tried, key=lambda t: t.cost)[:FINALISTS]]
-        specs = dict.fromkeys([agent, *leaders])
-        final = [attempt(spec, FIRST_SEED + seeds, 2 * seeds) for spec in specs]
-    return Tuned(tried, sorted(final, key=lambda trial: trial.cost))
+        leaders = [*sorted(tried, key=lambda trial: trial.cost)[:FINALISTS], choose(tried)]
+        specs = dict.fromkeys([agent, *(trial.spec for trial in leaders)])
+        final = [attempt(spec, "final") for spec in specs]
+    chosen = choose(final)
+    return Tuned(tried, sorted(final, key=lambda trial: (trial is not chosen, trial.cost)))
 
 
-def _try(spec: str, settings: dict[str, Any], seeds: range, workers: Workers) -> Trial:
-    """The geometric mean, over opponents and seeds, of the area under the regret curve."""
-    plan = make_plan(agents=[spec], **settings)
-    plan = replace(plan, entrants=[replace(plan.entrants[0], seeds={plan.games[0]: seeds})])
-    costs = []
-    for _, outcomes in list(workers.run(plan.tasks())):
-        for outcome in outcomes:
-            if isinstance(outcome, Failure):
-                return Trial(spec, np.inf, outcome.cause)
-            costs.append(np.trapezoid(1 - outcome.curve[:, 8], outcome.curve[:, 0]))
-    return Trial(spec, float(np.exp(np.log(sorted(costs)).mean())))
+def choose(trials: Sequence[Trial]) -> Trial:
+    """The cheapest to run of those within one standard error of the best, on the same seeds."""
+    best = min(trials, key=lambda trial: trial.cost)
+
+    def as_good(trial: Trial) -> bool:
+        if len(trial.by_seed) < 2:
+            return False
+        gaps = np.subtract(trial.by_seed, best.by_seed)
+        return bool(gaps.mean() <= gaps.std(ddof=1) / np.sqrt(len(gaps)))
+
+    cheaper = [each for each in trials if each.seconds < CHEAPER * best.seconds and as_good(each)]
+    return min(cheaper, key=lambda trial: trial.seconds, default=best)
+
+
+def _described(plan: Plan) -> dict[str, Any]:
+    record = asdict(record_of(plan))
+    shaping = {key: record["settings"][key] for key in SHAPING}
+    return {"settings": shaping, **{key: record[key] for key in ("games", "agents", "opponents")}}
+
+
+def _try(spec: str, plans: Sequence[Plan], seeds: range, workers: Workers) -> Trial:
+    entrant = plans[0].entrants[0]
+    try:
+        agent_spec = prepare(spec, entrant.game)
+    except InputError as error:
+        return Trial(spec, np.inf, str(error))
+    entrant = replace(entrant, agent_spec=agent_spec, seeds=dict.fromkeys(entrant.seeds, seeds))
+    tasks = [task for plan in plans for task in replace(plan, entrants=[entrant]).tasks()]
+    scales = {
+        (each.game, each.opponent.label, plan.study.seat): opponent_record(each, plan.study.seat)
+        for plan in plans
+        for each in plan.matchups
+    }
+    times: dict[Any, Floats] = defaultdict(lambda: np.zeros(len(seeds)))
+    seconds = []
+    for task, outcomes in list(workers.run(tasks)):
+        scale = scales[key := (task.game, task.opponent_spec.label, task.seat)]
+        if not scale.references["random"]:
+            continue  # There is nothing to learn.
+        for run in outcomes:
+            if isinstance(run, Failure):
+                return Trial(spec, np.inf, run.cause)
+            curve = dict(zip(columns(task.game), run.curve.T, strict=True))
+            regrets = scale.ceiling - curve["greedy_win"] + curve["greedy_loss"]
+            taken = np.trapezoid(regrets, curve["games"]) / scale.references["random"]
+            times[key][run.seed - seeds[0]] = max(taken, 1e-3)
+            seconds.append(run.seconds)
+    if not times:
+        raise InputError("Every way of playing scores the same here, so there is nothing to tune.")
+    table = np.array([times[key] for key in scales if key in times])
+    means = table.mean(axis=1, keepdims=True)
+    by_seed = (np.log(means) + table / means - 1).mean(axis=0)
+    return Trial(
+        spec, float(np.exp(by_seed.mean())), "", tuple(by_seed.tolist()), float(np.median(seconds))
+    )
 
 
 def _suggest(trial: Any, key: str, span: Range) -> str:

@@ -1,11 +1,51 @@
+import numpy as np
+import pytest
+
 from menace_bench import tune
 from menace_bench.config.study import MAX_SEED, MAX_SEEDS
-from menace_bench.tuning import FIRST_SEED
+from menace_bench.storage.trials import Trial
+from menace_bench.tuning import FIRST_SEED, choose
+from menace_gym import InputError
+
+SMALL = {"trials": 12, "jobs": 1, "games": 300, "seeds": 10, "checkpoints": 10}
 
 
 def test_tuning_finds_a_better_spec_on_seeds_of_its_own():
-    tuned = tune("menace,beads=4/3/2/1", trials=12, jobs=1, games=2000)
+    tuned = tune("menace,beads=4/3/2/1", **SMALL)
     costs = {trial.spec: trial.cost for trial in tuned.final}
     assert tuned.spec.startswith("menace,beads=4/3/2/1,win=")
     assert costs[tuned.spec] < costs["menace,beads=4/3/2/1"]
     assert FIRST_SEED > MAX_SEED + MAX_SEEDS
+
+
+def test_the_cost_is_learning_time():
+    at_random = "menace,view=raw,win=0,draw=0,loss=0"
+    assert tune(at_random, **SMALL | {"trials": 1}).trials[0].cost == pytest.approx(300)
+
+
+def test_an_interrupted_search_keeps_its_trials_and_goes_on(tmp_path):
+    seen = []
+
+    def stop_at_five(trial):
+        seen.append(trial)
+        if len(seen) == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tune("q", watch=stop_at_five, out=tmp_path, **SMALL)
+    assert (tmp_path / "trials.csv").read_text().count("\nsearch,") == 5
+    resumed = tune("q", out=tmp_path, **SMALL)
+    assert resumed.trials[:5] == seen  # Down to their seconds.
+    assert [each[:2] for each in resumed.trials] == [each[:2] for each in tune("q", **SMALL).trials]
+    with pytest.raises(InputError, match="other settings"):
+        tune("q", out=tmp_path, **SMALL | {"games": 301})
+
+
+def test_of_settings_that_cannot_be_told_apart_the_cheapest_is_chosen():
+    def trial(name, by_seed, seconds):
+        return Trial(name, np.exp(np.mean(by_seed)), "", by_seed, seconds)
+
+    best, alike = trial("best", (1.0, 2.0, 3.0), 10), trial("alike", (1.5, 1.6, 3.2), 5)
+    worse, same_price = trial("worse", (1.5, 2.6, 3.5), 1), trial("same", (1.5, 1.6, 3.2), 9)
+    assert choose([best, alike, worse]) is alike
+    assert choose([same_price, best, worse]) is best

@@ -56,6 +56,7 @@ class Pegasus(TabularAgent[Settings]):
     """Michie's later rule, which multiplies odds."""
 
     settings_class = Settings
+    origin = "tuned"
     told = "The legal moves."
     weigh = count_beads
     reinforce = multiply_odds

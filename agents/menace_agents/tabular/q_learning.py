@@ -1,95 +1,30 @@
-"""Tabular Q-learning (C. Watkins, 1989), exploring by epsilon-greedy."""
+"""Q-learning (C. Watkins, 1989): Sutton and Barto, section 6.5.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+    Q(S, A) += alpha * (R + gamma * max_a Q(S', a) - Q(S, A))
 
-import numpy as np
+It explores by epsilon-greedy, but its target is the best next move, whichever it then plays. No
+position comes twice in a game, so waiting for the end gives what updating at each move would.
+"""
 
-from menace_agents.core.settings import option
-from menace_agents.tabular.agent import TabularAgent, Trajectory
+from menace_agents.tabular.action_values import ActionValueAgent, Constants, Settings, best_value
+from menace_agents.tabular.agent import Trajectory
 from menace_agents.tabular.table import Rows
-from menace_gym.arrays import Bools, Floats, Ints
 from menace_gym.jit import rule
 
 
-@dataclass(frozen=True)
-class Settings:
-    step: float = option(0.5, "Step size.", (0.05, 1, "log"), "alpha", gt=0, le=1)
-    discount: float = option(0.86, "Discount for each move.", (0.8, 1.0), "gamma", ge=0, le=1)
-    start: float = option(0.71, "Value of a move never tried.", (0.0, 1.0), ge=-1e6, le=1e6)
-    epsilon: float = option(0.097, "Chance of a random move.", (0.005, 0.2, "log"), ge=0, le=1)
-    half_life: int = option(
-        3000, "Games in which epsilon halves; 0 keeps it constant.", [0, 300, 3000], ge=0, le=10**12
-    )
-    epsilon_min: float = option(0.0, "Epsilon falls no lower than this.", ge=0, le=1)
-
-
-class Constants(NamedTuple):
-    step: float
-    discount: float
-    epsilon: float
-    half_life: int
-    epsilon_min: float
-
-
 @rule
-def best_value(values: Floats, mask: Bools) -> float:
-    best = -np.inf
-    for action in range(len(values)):
-        best = max(best, values[action] if mask[action] else -np.inf)
-    return best
+def q_updates(table: Rows, game: Trajectory, moves: int, settings: Constants) -> None:
+    q, alpha, gamma = table.values, settings.step, settings.discount
+    for t in range(moves):
+        s, a, target = game.rows[t], game.actions[t], game.rewards[t]
+        if t + 1 < moves:
+            s_next = game.rows[t + 1]
+            target += gamma * best_value(q[s_next], table.masks[s_next])
+        q[s, a] += alpha * (target - q[s, a])
 
 
-@rule
-def epsilon_greedy(
-    q: Floats, mask: Bools, settings: Constants, games: int, weights: Floats
-) -> None:
-    """Epsilon is shared among all the legal moves, and the rest among the best."""
-    epsilon = settings.epsilon
-    if settings.half_life:
-        epsilon = max(
-            epsilon * 0.5 ** (games / settings.half_life), min(settings.epsilon_min, epsilon)
-        )
-    best, legal, ties = best_value(q, mask), 0, 0
-    for action in range(len(q)):
-        legal += mask[action]
-        ties += mask[action] & (q[action] == best)
-    explore, exploit = epsilon / legal, (1 - epsilon) / ties
-    for action in range(len(q)):
-        weights[action] = mask[action] * (explore + exploit * (q[action] == best))
-
-
-@rule
-def q_updates(table: Rows, trajectory: Trajectory, moves: int, settings: Constants) -> None:
-    """Q(s, a) += step * (reward + discount * max Q(s') - Q(s, a)), for each move in turn.
-
-    No position comes twice in a game, so waiting for its end gives just what updating after
-    every move would.
-    """
-    for move in range(moves):
-        target = trajectory.rewards[move]
-        if move + 1 < moves:
-            following = trajectory.rows[move + 1]
-            target += settings.discount * best_value(
-                table.values[following], table.masks[following]
-            )
-        row, action = trajectory.rows[move], trajectory.actions[move]
-        table.values[row, action] += settings.step * (target - table.values[row, action])
-
-
-class QLearning(TabularAgent[Settings]):
+class QLearning(ActionValueAgent[Settings]):
     """Tabular Q-learning."""
 
     settings_class = Settings
-    origin = "tuned"
-    told = "The legal moves."
-    weigh = epsilon_greedy
     reinforce = q_updates
-    lowest_value = -np.inf
-
-    def start(self, turns: Ints) -> Floats:
-        return np.full(len(turns), self.settings.start)
-
-    def make_constants(self) -> Constants:
-        s = self.settings
-        return Constants(s.step, s.discount, s.epsilon, s.half_life, s.epsilon_min)

@@ -21,8 +21,6 @@ from menace_bench.storage.recording import game_record, opponent_record
 from menace_gym import Game, InputError, get_game
 from menace_gym.specs import split
 
-CSV = {"dtype": {"agent": str, "opponent": str}, "keep_default_na": False, "na_values": [""]}
-
 
 def migrate_record(content: dict[str, Any], folder: Path) -> Record:
     """What format 2 adds is worked out from what format 1 held."""
@@ -86,7 +84,7 @@ def _from_tables(folder: Path, record: Record) -> Iterator[tuple[Key, Run]]:
     game, planned = record.games[0], set(record.planned())
     labels = {as_text(label): label for key in planned for label in key[1:3]}
     curves, runs = (
-        pd.read_csv(folder / name, float_precision="round_trip", **CSV)  # type: ignore[call-overload]
+        pd.read_csv(folder / name, dtype=str, keep_default_na=False, na_values=[""])
         for name in ("curves.csv", "runs.csv")
     )
     runs = runs.set_index(names := ["agent", "opponent", "seed"])

@@ -144,7 +144,7 @@ def test_tune_prints_a_spec_that_can_be_pasted(run):
         ("train --until soon", "'unbeatable'"),
         ("train --game quarto --until unbeatable", "too large"),
         ("train --opponent ppo", "own training loop"),
-        ("train q --draw it.png", "nothing to draw"),
+        ("train pegasus --draw it.png", "nothing to draw"),
         ("evaluate file", "damaged"),
         ("evaluate menace", "--save FILE"),
         ("report .", "holds no run.json"),

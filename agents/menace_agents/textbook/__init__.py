@@ -1,0 +1,1 @@
+"""The learners of Sutton and Barto, "Reinforcement Learning: An Introduction", second edition."""

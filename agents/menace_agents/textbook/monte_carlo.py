@@ -1,0 +1,32 @@
+"""On-policy Monte Carlo control: Sutton and Barto, section 5.4.
+
+    G = R + gamma * G
+    Q(S, A) += alpha * (G - Q(S, A))
+
+Its target is the return G that the game really gave, and no estimate. The book averages all the
+returns; this takes the constant step of its equation 6.1, so that the games of a beginner fade.
+No position comes twice in a game, so every visit is a first visit.
+"""
+
+from menace_agents.core.settings import with_defaults
+from menace_agents.tabular.action_values import ActionValueAgent, Constants, Settings
+from menace_agents.tabular.agent import Trajectory
+from menace_agents.tabular.table import Rows
+from menace_gym.jit import rule
+
+
+@rule
+def monte_carlo_updates(table: Rows, game: Trajectory, moves: int, settings: Constants) -> None:
+    q, alpha, gamma = table.values, settings.step, settings.discount
+    g = 0.0
+    for t in range(moves - 1, -1, -1):
+        s, a = game.rows[t], game.actions[t]
+        g = game.rewards[t] + gamma * g
+        q[s, a] += alpha * (g - q[s, a])
+
+
+class MonteCarlo(ActionValueAgent[Settings]):
+    """Monte Carlo control, with a constant step."""
+
+    settings_class = with_defaults(Settings, step=0.2)
+    reinforce = monte_carlo_updates

@@ -1,0 +1,66 @@
+"""The trials of a search, kept as they finish, so that an interrupted search goes on."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+from pydantic import TypeAdapter
+
+from menace_bench.storage.csv_files import write_table
+from menace_gym import InputError
+from menace_gym.files import read_bytes, replacing
+
+FORMAT, VERSION = "menace-gym search", 1
+SEARCH, TRIALS = "search.json", "trials.csv"
+
+
+class Trial(NamedTuple):
+    spec: str
+    cost: float
+    """Its learning time: the geometric mean over opponents and seats. Infinite if a run failed."""
+    cause: str = ""
+    by_seed: tuple[float, ...] = ()
+    """How each seed moves the logarithm of the cost. Their mean is that logarithm."""
+    seconds: float = 0.0
+    """The processor time of a run."""
+
+
+class TrialLog:
+    """`settings` is all that a trial's result depends on. Without a folder, nothing is kept."""
+
+    def __init__(self, folder: Path | None, settings: dict[str, Any]) -> None:
+        self.folder, self._head = (
+            folder,
+            {"format": FORMAT, "version": VERSION, "settings": settings},
+        )
+        self.rounds: dict[str, dict[str, Trial]] = {"search": {}, "final": {}}
+        if folder and (folder / SEARCH).exists():
+            self._read(folder / SEARCH)
+        elif folder and (folder / TRIALS).exists():
+            raise InputError(f"{folder} already holds a search. Choose another --out.")
+
+    def add(self, stage: str, trial: Trial) -> None:
+        self.rounds[stage][trial.spec] = trial
+        if not self.folder:
+            return
+        with replacing(self.folder / SEARCH) as draft:
+            draft.write_text(json.dumps(self._head | {"rounds": self.rounds}), encoding="utf-8")
+        rows = [
+            (stage, each.spec, each.cost, each.cause, each.seconds)
+            for stage, trials in self.rounds.items()
+            for each in trials.values()
+        ]
+        table = pd.DataFrame(rows, columns=["round", "agent", "cost", "cause", "seconds"])
+        write_table(table, self.folder / TRIALS)
+
+    def _read(self, path: Path) -> None:
+        content = read_bytes(path)
+        try:
+            stored = json.loads(content)
+            rounds = TypeAdapter(dict[str, dict[str, Trial]]).validate_python(stored.pop("rounds"))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(f"{path} is damaged. Choose another --out.") from None
+        if stored != json.loads(json.dumps(self._head)):
+            raise InputError(f"{path} is a search with other settings. Choose another --out.")
+        self.rounds |= rounds
