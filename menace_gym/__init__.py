@@ -10,8 +10,9 @@ from menace_gym.game import Game
 from menace_gym.games.quarto import Quarto
 from menace_gym.games.registry import get_game, register
 from menace_gym.games.tictactoe import TicTacToe
-from menace_gym.opponents.policies import Policy, greedy
+from menace_gym.opponents.policies import Policy, greedy, per_board
 from menace_gym.pictures import draw
+from menace_gym.wrappers.vectorized import vectorize
 
 __all__ = [
     "Evaluation",
@@ -24,8 +25,10 @@ __all__ = [
     "greedy",
     "how_to_beat",
     "make_env",
+    "per_board",
     "register",
     "solve",
+    "vectorize",
     "wrappers",
 ]
 

@@ -3,6 +3,7 @@
 Reading back is what lets the wrappers stack in any order.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from menace_gym.arrays import Position, Positions
 from menace_gym.errors import InputError
 from menace_gym.game import Game
+
+MASK_KEYS = ("observation", "action_mask")
 
 
 class Encoding:
@@ -69,3 +72,11 @@ class IndexEncoding(Encoding):
 
     def decode(self, observations: Any) -> Position | Positions:
         return np.array(self.game.tree.boards[observations])
+
+
+def with_mask(space: Space[Any], game: Game, keys: Sequence[str] = MASK_KEYS) -> spaces.Dict:
+    """The space of an observation and its mask, under two keys."""
+    pair = isinstance(keys, tuple | list) and len(keys) == 2 and keys[0] != keys[1]
+    if not pair or not all(isinstance(key, str) for key in keys):
+        raise InputError(f"keys is two names, the observation's and the mask's, not {keys!r}.")
+    return spaces.Dict({keys[0]: space, keys[1]: spaces.Box(0, 1, (game.n_actions,), np.int8)})

@@ -1,6 +1,6 @@
 """The Gymnasium environment: one episode is one game, and the opponent moves inside `step`."""
 
-from difflib import get_close_matches
+from copy import copy
 from operator import index
 from typing import Any
 
@@ -8,25 +8,30 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from menace_gym.arrays import Bools, Position
+from menace_gym.arrays import Bools, Floats, Position
+from menace_gym.conventions import (
+    ILLEGAL,
+    RENDER_MODES,
+    checked_action,
+    instead_of,
+    render,
+    start_position,
+)
+from menace_gym.conventions import IllegalMoveError as IllegalMoveError
+from menace_gym.conventions import Info as Info
 from menace_gym.encodings import Encoding
-from menace_gym.errors import InputError, one_of, unknown
+from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
 from menace_gym.games.registry import get_game
+from menace_gym.model import Model
 from menace_gym.opponents.dynamics import get_dynamics
 from menace_gym.opponents.players import SEATS, Player, get_player
 from menace_gym.opponents.policies import Policy
-from menace_gym.pictures import frame
-
-ILLEGAL = ("lose", "raise", "random")
-RENDER_MODES = ("ansi", "rgb_array", "human")
+from menace_gym.vector.env import GameVectorEnv
 
 Env = gymnasium.Env[Any, Any]
-Info = dict[str, Any]
-
-
-class IllegalMoveError(InputError):
-    """An illegal move was played with `illegal="raise"`."""
+WHOLE_NUMBERS = frozenset({int, np.int64})
+"""The types of action that need no more than a check of their range."""
 
 
 class GameEnv(gymnasium.Env[Position, int]):
@@ -50,7 +55,7 @@ class GameEnv(gymnasium.Env[Position, int]):
         render_mode: str | None = None,
     ) -> None:
         self.game = get_game(game)
-        self.opponent = get_player(self.game, opponent)
+        self.opponent = opponent
         self.seat = one_of("seat", seat, SEATS)
         self.illegal = one_of("illegal mode", illegal, ILLEGAL)
         if render_mode is not None:
@@ -59,12 +64,21 @@ class GameEnv(gymnasium.Env[Position, int]):
         self.observation_space = self.game.observation_space()  # type: ignore[assignment]
         self.action_space = self.game.action_space()  # type: ignore[assignment]
 
-        self._dynamics = get_dynamics(self.opponent)
-        self._state = self._dynamics.start
+        self._node = self._dynamics.start
         self._seat_now = 0
-        self._legal = bytes(self.game.n_actions)
         self._over = True
-        self._walkover = False
+
+    @property
+    def opponent(self) -> Player:
+        """Assign a name or a policy, and it plays from the next move on."""
+        return self._dynamics.opponent
+
+    @opponent.setter
+    def opponent(self, opponent: str | Policy | Player) -> None:
+        self._dynamics = get_dynamics(get_player(self.game, opponent))
+        self._models: dict[tuple[str, str, bool], Model] = {}
+        if hasattr(self, "_node"):  # Its children lead on to the last opponent's answers.
+            self._node = copy(self._node)
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
@@ -72,49 +86,37 @@ class GameEnv(gymnasium.Env[Position, int]):
         position = start_position(self.game, options) if options else None
         if seed is not None:
             super().reset(seed=seed)
-        dynamics = self._dynamics
-        self._over = self._walkover = False
         if position is not None:
-            self._state = dynamics.enter(position)
+            node = self._dynamics.enter(position)
             self._seat_now = int(self.game.turns(position[None])[0] % 2)
         else:
             seats = SEATS[self.seat]
             self._seat_now = seats[0] if len(seats) == 1 else int(self.np_random.random() * 2)
-            self._state = dynamics.start
-            if self._seat_now == 1:
-                self._state, reward = dynamics.answer(dynamics.start, self.np_random)
-                # An episode cannot end in `reset`: if the opponent forfeits, any move wins.
-                self._walkover = reward is not None
-        board, mask, self._legal = dynamics.look(self._state)
+            node = (
+                self._dynamics.opening(self.np_random) if self._seat_now else self._dynamics.start
+            )
+        self._node, self._over = node, False
         if self.render_mode == "human":
             self.render()
-        return board.copy(), {"action_mask": mask.copy()}
+        return node.board.copy(), {"action_mask": node.mask.copy()}
 
     def step(self, action: int) -> tuple[Position, float, bool, bool, Info]:
         if self._over:
             raise ResetNeeded("No game is in progress: it is over, or not begun. Call reset().")
-        if type(action) is not int or not 0 <= action < len(self._legal):
-            action = checked_action(action, len(self._legal))
-        dynamics, illegal = self._dynamics, not self._legal[action]
-        reward: float | None
-        if self._walkover:
-            reward = 1.0
-        elif illegal and self.illegal == "lose":
-            reward = -1.0
-        else:
-            rng = self._np_random or self.np_random  # The property alone would slow each step.
-            if illegal:
-                position = dynamics.look(self._state)[0]
-                action = instead_of(action, position, self.action_masks(), self.illegal, rng)
-            self._state, reward = dynamics.advance(self._state, action, rng)
-
-        board, mask, self._legal = dynamics.look(self._state)
-        if reward is not None:
-            self._over, (mask, self._legal) = True, dynamics.no_moves
+        node = self._node
+        action = index(action) if type(action) in WHOLE_NUMBERS else self._checked(action)
+        if not 0 <= action < len(node.legal):
+            self._checked(action)
+        rng = self._np_random or self.np_random  # The property alone would slow each step.
+        illegal = not node.legal[action]
+        if illegal and self.illegal != "lose":
+            action = instead_of(action, node.board, self.action_masks(), self.illegal, rng)
+        self._node = node = self._dynamics.advance(node, action, rng)
+        self._over = node.over
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": mask.copy(), "illegal": illegal}
-        return board.copy(), reward or 0.0, self._over, False, info
+        info = {"action_mask": node.mask.copy(), "illegal": illegal}
+        return node.board.copy(), node.reward, node.over, False, info
 
     @property
     def seeded(self) -> bool:
@@ -123,15 +125,44 @@ class GameEnv(gymnasium.Env[Position, int]):
 
     def resign(self) -> None:
         """Give up the game in progress. It counts as lost, even before the first move."""
-        self._over, self._legal = True, bytes(len(self._legal))
+        self._over = True
 
     def action_masks(self) -> Bools:
         """The legal moves, in the form that sb3-contrib asks for."""
-        return np.frombuffer(self._legal, dtype=bool).copy()
+        return np.zeros(self.game.n_actions, bool) if self._over else self._node.mask.astype(bool)
 
     def render(self) -> Any:
-        position = self._dynamics.look(self._state)[0]
-        return render(self.game, position, self._seat_now, self.render_mode)
+        return render(self.game, self._node.board, self._seat_now, self.render_mode)
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """The keywords that make an env like this one, single or vector."""
+        names = ("game", "opponent", "seat", "illegal", "render_mode")
+        return {name: getattr(self, name) for name in names}
+
+    def vectorized(self, num_envs: int, **keywords: Any) -> GameVectorEnv:
+        """The bare vector env that `vectorize` wraps. A subclass may give one of its own."""
+        return GameVectorEnv(num_envs, **self.keywords | keywords)
+
+    def model(self, canonical: bool = False) -> Model:
+        """The table of transitions, with the opponent as it played when that was first read."""
+        key = self.seat, self.illegal, canonical
+        if key not in self._models:
+            self._models[key] = Model(self.opponent, *key)
+        return self._models[key]
+
+    @property
+    def P(self) -> Model:
+        """`P[state][action]` lists `(probability, next_state, reward, terminated)`."""
+        return self.model()
+
+    @property
+    def initial_state_distrib(self) -> Floats:
+        """The chance of each state after `reset`."""
+        return self.model().initial_states()
+
+    def _checked(self, action: Any) -> int:
+        return checked_action(action, self.game.n_actions)
 
 
 def make_env(game: str | Game = "tictactoe", **keywords: Any) -> Env:
@@ -139,49 +170,14 @@ def make_env(game: str | Game = "tictactoe", **keywords: Any) -> Env:
     return gymnasium.make(get_game(game).env_id, **keywords)
 
 
+def core_of(env: Env) -> GameEnv:
+    """Our env under any wrappers."""
+    core = getattr(env, "unwrapped", None)
+    if not isinstance(core, GameEnv):
+        raise InputError(f"Expected a menace-gym environment, not {env}.")
+    return core
+
+
 def game_of(env: Env) -> Game:
     """The game that an env plays, under any wrappers."""
-    if not isinstance(env.unwrapped, GameEnv):
-        raise InputError(f"Expected a menace-gym environment, not {env}.")
-    return env.unwrapped.game
-
-
-def checked_action(action: Any, n_actions: int) -> int:
-    """An action as a plain int, if it is in the action space."""
-    try:
-        if not isinstance(action, bool) and 0 <= (number := index(action)) < n_actions:
-            return number
-    except TypeError:
-        pass
-    raise InputError(f"An action is a whole number from 0 to {n_actions - 1}, not {action!r}.")
-
-
-def instead_of(
-    action: int, position: Position, mask: Bools, mode: str, rng: np.random.Generator
-) -> int:
-    """The move that replaces an illegal one in the mode "random". The mode "raise" refuses it."""
-    legal = np.flatnonzero(mask)
-    if mode == "raise":
-        raise IllegalMoveError(
-            f"Action {action} is illegal in {position.tolist()}. "
-            f"The legal actions are {legal.tolist()}."
-        )
-    return int(rng.choice(legal))
-
-
-def start_position(game: Game, options: Info) -> Position | None:
-    """The position that `reset`'s options ask for, if any."""
-    for key in options.keys() - {"position"}:  # Wrappers may have options, so only a typo is wrong.
-        if get_close_matches(str(key).lower(), ["position"], cutoff=0.8):
-            raise unknown("option", key, ["position"])
-    position = options.get("position")
-    return None if position is None else game.position(position)
-
-
-def render(game: Game, position: Position, seat: int, mode: str | None) -> Any:
-    """A position in one of the render modes. "human" prints it."""
-    if mode == "rgb_array":
-        return frame(game, position, seat)
-    if mode == "human":
-        print(game.text(position, seat), end="\n\n")
-    return game.text(position, seat) if mode == "ansi" else None
+    return core_of(env).game

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import Space, spaces
+from gymnasium import Space
 from gymnasium.error import ResetNeeded
 
-from menace_gym.env import (
+from menace_gym.conventions import (
     ILLEGAL,
     RENDER_MODES,
     Info,
@@ -15,6 +15,7 @@ from menace_gym.env import (
     render,
     start_position,
 )
+from menace_gym.encodings import with_mask
 from menace_gym.errors import need_extra, one_of
 from menace_gym.game import Game
 from menace_gym.games.registry import get_game
@@ -46,10 +47,7 @@ class GameAECEnv(AECEnv):  # type: ignore[misc]
         self.agents: list[str] = []
         self.action_spaces = {agent: self.game.action_space() for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=self.game.observation_space(),
-                action_mask=spaces.Box(0, 1, (self.game.n_actions,), np.int8),
-            )
+            agent: with_mask(self.game.observation_space(), self.game)
             for agent in self.possible_agents
         }
         self._match, self._rng = Match(self.game), np.random.default_rng()
@@ -80,7 +78,7 @@ class GameAECEnv(AECEnv):  # type: ignore[misc]
     def step(self, action: Any) -> None:
         if not self.agents:
             raise ResetNeeded("No game is in progress: it is over, or not begun. Call reset().")
-        if self._match.over:
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
         move, mask = checked_action(action, self.game.n_actions), self._match.mask()

@@ -1,135 +1,136 @@
-"""The dynamics of the single env: the agent's move, then the opponent's answer."""
+"""The dynamics of the single env: the agent's move, then the opponent's answer.
+
+The rules are applied through a `Match`. In a small game their results are remembered as linked
+nodes, so that a move seen before is one look-up. Only so many nodes are kept, which bounds the
+memory whatever the game's size. The first to be met are those near the start, which recur most.
+"""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from array import array
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass, field, fields
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from menace_gym.arrays import Position
-from menace_gym.core.tree import keys
 from menace_gym.opponents.match import Match
 from menace_gym.opponents.players import Player
 from menace_gym.opponents.policies import thresholds
-from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS
 
-State = TypeVar("State")
-Mask = NDArray[np.int8]
+MAX_NODES = 12_000
+"""Enough for all of tic-tac-toe in both seats, in about 6 MB."""
+AGENT, OPPONENT = range(2)
 
 
-class Dynamics(ABC, Generic[State]):
+@dataclass(slots=True, eq=False)
+class Node:
+    """A moment of a game. Envs share its arrays, so they hand out copies."""
+
+    board: Position
+    """From the side of the player to move, or from the agent's once the game is over."""
+    mask: NDArray[np.int8]
+    legal: bytes
+    """The mask again, in the form that Python indexes fastest."""
+    theirs: bool
+    """Is the opponent to move?"""
+    over: bool
+    reward: float
+    thresholds: tuple[float, ...] = ()
+    """The opponent's running totals of probability, if they never change."""
+    foregone: Node | None = None
+    """The ending to which every move leads, if the game is decided already."""
+    children: list[Node | None] = field(init=False, repr=False)
+    """Where each move leads, if that is remembered. The last is for resigning."""
+
+    def __post_init__(self) -> None:
+        self.children = [self.foregone] * (len(self.legal) + 1)
+
+    def __reduce__(self) -> tuple[type[Node], tuple[Any, ...]]:
+        """A copy leaves its children behind, and finds them again."""
+        return Node, tuple(getattr(self, each.name) for each in fields(self) if each.init)
+
+
+class Dynamics:
     """The rules and an opponent. It keeps no game of its own, so envs can share it."""
 
     def __init__(self, opponent: Player) -> None:
-        self.game = opponent.game
-        self.opponent = opponent
+        self.game, self.opponent = opponent.game, opponent
+        self._nodes: dict[bytes, Node] = {}
+        self._room = MAX_NODES if self.game.small else 0
+        self._tabled = self.game.small and opponent.fixed
+        self._shared = cache(lambda row: row)  # Equal rows become one object.
+        self._mask = lru_cache(self._room)(lambda row: (np.frombuffer(row, np.int8), row))
         self.start = self.enter(self.game.start)
-        self.no_moves = np.zeros(self.game.n_actions, np.int8), bytes(self.game.n_actions)
+        self._their_start: Node | None = None
 
-    @abstractmethod
-    def advance(self, state: State, action: int, rng: Generator) -> tuple[State, float | None]:
-        """Play a legal move, and any answer. The reward is None while the game goes on."""
+    def enter(self, position: Position) -> Node:
+        """The node in which the agent is to move in a position."""
+        return self._node(Match(self.game, position, AGENT))[0]
 
-    @abstractmethod
-    def answer(self, state: State, rng: Generator) -> tuple[State, float | None]:
-        """Play the opponent's whole turn."""
+    def advance(self, node: Node, action: int, rng: Generator) -> Node:
+        """Play a move, and the opponent's whole answer. An illegal move loses."""
+        node = node.children[action] or self._child(node, action)
+        while node.theirs:
+            if node.thresholds:
+                action = bisect_right(node.thresholds, rng.random())
+            else:
+                action = self.opponent.move(node.board, rng)
+            node = node.children[action] or self._child(node, action)
+        return node
 
-    @abstractmethod
-    def enter(self, position: Position) -> State:
-        """The state for a position."""
+    def opening(self, rng: Generator) -> Node:
+        """Play the opponent's first turn."""
+        if self._their_start is None:
+            self._their_start = self._node(Match(self.game, mover=OPPONENT))[0]
+        node = self._their_start
+        if node.thresholds:
+            node = self.advance(node, bisect_right(node.thresholds, rng.random()), rng)
+        else:
+            node = self.advance(node, self.opponent.move(node.board, rng), rng)
+        if not node.over:
+            return node
+        # An episode cannot end in `reset`, so the agent's first move collects the result.
+        start = self.start
+        return Node(start.board, start.mask, start.legal, False, False, 0.0, foregone=node)
 
-    @abstractmethod
-    def look(self, state: State) -> tuple[Position, Mask, bytes]:
-        """The position, and its legal moves as a mask and as bytes. The arrays are not copies."""
+    def _child(self, node: Node, action: int) -> Node:
+        match = Match(self.game, node.board, OPPONENT if node.theirs else AGENT)
+        allowed = action < len(node.legal) and node.legal[action]
+        match.play(action if allowed else None, trusted=True)
+        child, kept = self._node(match)
+        if kept:
+            node.children[action] = child
+        return child
 
-    def __reduce__(self) -> tuple[Callable[[Player], Dynamics[Any]], tuple[Player]]:
+    def _node(self, match: Match) -> tuple[Node, bool]:
+        """The node for where a match stands, and whether it is one of those remembered."""
+        over = match.rewards is not None
+        reward = match.rewards[AGENT] if match.rewards else 0.0
+        theirs = match.mover == OPPONENT and not over
+        board = match.seen_by(AGENT) if over else match.position
+        key = board.tobytes() + bytes([theirs, over, int(reward) + 1])
+        if known := self._nodes.get(key):
+            return known, True
+        node = Node(board, *self._mask(match.mask().tobytes()), theirs, over, reward)
+        if theirs and self._tabled:
+            node.thresholds = tuple(
+                thresholds(self.opponent.probabilities(board[None]))[0].tolist()
+            )
+        kept = len(self._nodes) < self._room
+        if kept:
+            self._nodes[key], node.thresholds = node, self._shared(node.thresholds)
+        return node, kept
+
+    def __reduce__(self) -> tuple[Callable[[Player], Dynamics], tuple[Player]]:
         return get_dynamics, (self.opponent,)
 
 
-class RuleDynamics(Dynamics[Position]):
-    """Applies the rules to the position: works for any game and any opponent."""
-
-    def enter(self, position: Position) -> Position:
-        return position.copy()
-
-    def look(self, state: Position) -> tuple[Position, Mask, bytes]:
-        mask = np.empty(self.game.n_actions, dtype=bool)
-        self.game.compiled.legal(state, mask, self.game.parameters)
-        return state, mask.view(np.int8), mask.tobytes()
-
-    def advance(
-        self, state: Position, action: int, rng: Generator
-    ) -> tuple[Position, float | None]:
-        match = Match(self.game, state, mover=0)
-        match.play(action, trusted=True)
-        return self._answered(match, rng)
-
-    def answer(self, state: Position, rng: Generator) -> tuple[Position, float | None]:
-        return self._answered(Match(self.game, state, mover=1), rng)
-
-    def _answered(self, match: Match, rng: Generator) -> tuple[Position, float | None]:
-        """The agent is seat 0 of the match, wherever it sits in the game."""
-        if match.mover:
-            match.play_turn(1, partial(self.opponent.move, rng=rng), bool(self.opponent.name))
-        if match.rewards is None:
-            return match.position, None
-        return match.seen_by(0), match.rewards[0]
-
-
-class TableDynamics(Dynamics[int]):
-    """Looks everything up, for a small game and a fixed opponent.
-
-    The tables are Python's own, which it indexes several times as fast as NumPy's. The moves are
-    flat, to keep them in the processor's cache: a row for each state, whose last entry resigns.
-    """
-
-    def __init__(self, opponent: Player) -> None:
-        super().__init__(opponent)
-        tree = self.game.tree
-        shared = cache(lambda row: row)  # Equal rows become one object, which stays in the cache.
-        as_mask = cache(lambda row: (np.frombuffer(row, np.int8), row))
-        masks = map(as_mask, keys(self.game.legal(tree.boards).view(np.int8)))
-        self._looks = [(board, *mask) for board, mask in zip(tree.boards, masks, strict=True)]
-        rows = thresholds(opponent.probabilities(tree.positions)).tolist()
-        self._thresholds = [shared(tuple(row)) for row in rows]
-        states, self._row = np.arange(len(tree.after)), self.game.n_actions + 1
-        self._after = array("i", np.c_[tree.after, states].flat)
-        self._results = array("b", np.c_[tree.results, np.full_like(states, LOST)].flat)
-        self._swapped = array("i", tree.swapped)
-
-    def advance(self, state: int, action: int, rng: Generator) -> tuple[int, float | None]:
-        move = state * self._row + action
-        state, result = self._after[move], self._results[move]
-        if result == PASSED:
-            return self.answer(state, rng)
-        return state, None if result == AGAIN else REWARDS[result]
-
-    def answer(self, state: int, rng: Generator) -> tuple[int, float | None]:
-        """`Match.play_turn` again, for speed: here a move is two look-ups."""
-        while True:
-            move = state * self._row + bisect_right(self._thresholds[state], rng.random())
-            state, result = self._after[move], self._results[move]
-            if result == PASSED:
-                return state, None
-            if result != AGAIN:
-                return self._swapped[state], 0.0 - REWARDS[result]
-
-    def enter(self, position: Position) -> int:
-        return self.game.tree.number(position)
-
-    def look(self, state: int) -> tuple[Position, Mask, bytes]:
-        return self._looks[state]
-
-
-@lru_cache(maxsize=16)
-def get_dynamics(opponent: Player) -> Dynamics[Any]:
-    """The quickest dynamics that are right for this opponent."""
-    tabled = opponent.game.small and opponent.fixed
-    return TableDynamics(opponent) if tabled else RuleDynamics(opponent)
+@lru_cache(maxsize=8)
+def get_dynamics(opponent: Player) -> Dynamics:
+    """The dynamics that all envs with this opponent share."""
+    return Dynamics(opponent)

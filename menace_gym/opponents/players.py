@@ -1,4 +1,4 @@
-"""Players that do not learn: the three named opponents, and any policy."""
+"""Players that do not learn: the named opponents, with or without mistakes, and any policy."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from menace_gym import specs
 from menace_gym.arrays import Floats, Ints, Position, Positions
 from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
 from menace_gym.jit import compiled
-from menace_gym.opponents.policies import Policy, ask, draw_moves, pick, uniform
+from menace_gym.opponents.policies import Policy, ask, checked_policy, draw_moves, pick, uniform
 from menace_gym.rules import for_one
 
 OPPONENTS = ("random", "careful", "perfect")
@@ -28,12 +29,19 @@ class Player(ABC):
     """A way of choosing moves. A move may be illegal, or `n_actions` to resign: both lose."""
 
     name: str | None = None
-    """One of `OPPONENTS`. A named player treats symmetric positions alike."""
+    """The spec of a named player. Such a player treats symmetric positions alike."""
+    mistakes = 0.0
+    """The chance that it plays a uniformly random legal move in place of the `intended` one."""
     fixed = True
     """Will it always answer the same? Then its answers may be put in a table once."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
+
+    @property
+    def intended(self) -> Player:
+        """The same player without its mistakes."""
+        return self
 
     @abstractmethod
     def probabilities(self, positions: Positions) -> Floats:
@@ -83,12 +91,43 @@ class PerfectPlayer(NamedPlayer):
     name = "perfect"
 
     def probabilities(self, positions: Positions) -> Floats:
-        values = np.array([self.game.solve(position) for position in positions])
+        if self.game.small:
+            values = self.game.tree.values[self.game.tree.numbers(positions)]
+        else:
+            values = np.array([self.game.solve(position) for position in positions])
         return uniform(values == np.nanmax(values, axis=1, keepdims=True))
 
     def moves(self, positions: Positions, rng: np.random.Generator) -> Ints:
         # Finding one sound move is far cheaper than valuing them all.
         return np.array([self.game.perfect_move(position, rng) for position in positions])
+
+
+class FalliblePlayer(NamedPlayer):
+    """A named player that now and then plays a uniformly random move, which may be a good one."""
+
+    def __init__(self, intended: Player, mistakes: float) -> None:
+        super().__init__(intended.game)
+        self.name, self.mistakes = f"{intended.name},mistakes={mistakes!r}", mistakes
+        self._intended, self._random = intended, _named(self.game, "random", 0.0)
+
+    @property
+    def intended(self) -> Player:
+        return self._intended
+
+    def probabilities(self, positions: Positions) -> Floats:
+        meant, slipped = (each.probabilities(positions) for each in (self._intended, self._random))
+        return (1 - self.mistakes) * meant + self.mistakes * slipped
+
+    def moves(self, positions: Positions, rng: np.random.Generator) -> Ints:
+        moves = self._random.moves(positions, rng)
+        meant = rng.random(len(positions)) >= self.mistakes
+        if meant.any():
+            moves[meant] = self._intended.moves(positions[meant], rng)
+        return moves
+
+    def move(self, position: Position, rng: np.random.Generator) -> int:
+        player = self._random if rng.random() < self.mistakes else self._intended
+        return player.move(position, rng)
 
 
 class PolicyPlayer(Player):
@@ -103,24 +142,37 @@ class PolicyPlayer(Player):
         return ask(self.policy, positions, self.game.legal(positions))
 
 
+def names_opponent(text: object) -> bool:
+    """Is it a named opponent, with or without options? `get_player` checks the options.
+
+    >>> names_opponent("perfect,mistakes=0.1"), names_opponent("perfect.npz")
+    (True, False)
+    """
+    return isinstance(text, str) and text.partition(",")[0].strip() in OPPONENTS
+
+
 def get_player(game: Game, player: str | Policy | Player) -> Player:
-    """The player that a name or a policy stands for."""
+    """The player that a spec or a policy stands for."""
     if isinstance(player, Player):
         return player
-    if isinstance(player, str | Path) and Path(player).suffix:
+    if not isinstance(player, str | Path):
+        return PolicyPlayer(game, checked_policy(player, OPPONENTS))
+    if not names_opponent(player) and Path(player).suffix[1:].isalpha():
         raise InputError(f"For a saved agent, pass menace_agents.load({str(player)!r}).policy.")
-    if isinstance(player, str):
-        return _named(game, one_of("opponent", player, OPPONENTS))
-    if not callable(player):
-        hint = " Pass the agent's .policy." if hasattr(player, "policy") else ""
-        raise InputError(
-            f"A player is one of {', '.join(OPPONENTS)} or a policy, not {player!r}.{hint}"
-        )
-    return PolicyPlayer(game, player)
+    name, options = specs.split(str(player))
+    one_of("opponent", name, OPPONENTS)
+    for key in options:
+        one_of(f"option of {name}", key, ["mistakes"])
+    mistakes = specs.typed(options.get("mistakes", "0"))
+    if type(mistakes) not in (int, float) or not 0 <= mistakes <= 1:
+        raise InputError(f"mistakes is a chance from 0 to 1, not {options['mistakes']}.")
+    return _named(game, name, float(mistakes))
 
 
 @cache
-def _named(game: Game, name: str) -> Player:
+def _named(game: Game, name: str, mistakes: float) -> Player:
+    if mistakes:
+        return FalliblePlayer(_named(game, name, 0.0), mistakes)
     if name == "perfect":
         return PerfectPlayer(game)
     return RulePlayer(game, name, rule="legal" if name == "random" else name)

@@ -1,11 +1,13 @@
 """Policies: asking one safely, reading it greedily, and drawing moves from it."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from menace_gym.arrays import Bools, Floats, Ints, Positions
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.errors import InputError
 from menace_gym.jit import compiled, rule
 
@@ -14,24 +16,61 @@ Policy = Callable[[Positions, Bools], ArrayLike]
 
 SUM_TOLERANCE = 1e-4  # Leaves room for a softmax in single precision.
 TIE_TOLERANCE = 1e-9
+PER_BOARD = (
+    "A policy takes a batch of observations and their masks. For a function of one observation "
+    "and its mask, pass menace_gym.per_board(function)."
+)
 
 
 class PolicyError(InputError):
     """A policy returned something other than probabilities."""
 
 
+def checked_policy(policy: Any, names: Iterable[str]) -> Policy:
+    """A policy, unless it is one of the things that are taken for one. `names` would also do."""
+    if hasattr(policy, "predict") and hasattr(policy, "observation_space"):
+        raise InputError("For a Stable-Baselines3 model, pass menace_agents.as_policy(model, env).")
+    if not callable(policy):
+        hint = " Pass the agent's .policy." if hasattr(policy, "policy") else ""
+        raise InputError(
+            f"A player is one of {', '.join(names)} or a policy, not {policy!r}.{hint}"
+        )
+    if not _takes_two(policy):
+        raise PolicyError(f"The policy does not take two arguments. {PER_BOARD}")
+    checked: Policy = policy
+    return checked
+
+
+def _takes_two(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(None, None)
+    except ValueError:  # A function written in C may not say what it takes.
+        return True
+    except TypeError:
+        return False
+    return True
+
+
 def ask(policy: Policy, positions: Positions, masks: Bools) -> Floats:
     """A policy's checked answer, with each row summing to 1 or 0."""
-    answer = policy(positions.copy(), masks.copy())
+    try:
+        answer = policy(positions.copy(), masks.copy())
+    except (TypeError, ValueError, LookupError) as error:
+        if isinstance(error, InputError) or not _answers_one_board(policy, positions, masks):
+            raise
+        raise PolicyError(
+            f"The policy answers for one board, but given a batch it raised {error!r}. {PER_BOARD}"
+        ) from error
     try:
         probabilities = np.array(answer, dtype=float, order="C")
     except (TypeError, ValueError, RuntimeError) as error:
         raise PolicyError(f"The policy did not return an array of numbers: {error}") from error
     if probabilities.shape != masks.shape:
         found = "None" if answer is None else f"shape {probabilities.shape}"
+        hint = f" {PER_BOARD}" if _answers_one_board(policy, positions, masks) else ""
         raise PolicyError(
             f"The policy returned {found}, not shape {masks.shape}: one row of probabilities "
-            f"for each position, the first being {positions[0].tolist()}."
+            f"for each position, the first being {positions[0].tolist()}.{hint}"
         )
     bad = _normalise(probabilities)
     if bad >= 0:
@@ -43,6 +82,48 @@ def ask(policy: Policy, positions: Positions, masks: Bools) -> Floats:
             f"{row.round(4).tolist()}."
         )
     return probabilities
+
+
+def _answers_one_board(policy: Policy, positions: Positions, masks: Bools) -> bool:
+    """Was a policy that failed on a batch written for one board?"""
+    try:
+        per_board(policy)(positions[:1].copy(), masks[:1].copy())
+    except Exception:
+        return False
+    return True
+
+
+def per_board(function: Callable[[Position, Bools], Any]) -> Policy:
+    """The policy of `function(observation, mask)`, which returns an action or probabilities.
+
+    >>> last_legal = per_board(lambda observation, mask: mask.nonzero()[0][-1])
+    >>> last_legal(np.zeros((1, 3), np.int8), np.array([[True, True, False]])).tolist()
+    [[0.0, 1.0, 0.0]]
+    """
+    if not callable(function) or not _takes_two(function):
+        raise InputError("per_board takes a function of two arguments: an observation and a mask.")
+    return _PerBoard(function)
+
+
+class _PerBoard:
+    def __init__(self, function: Callable[[Position, Bools], Any]) -> None:
+        self.function = function
+
+    def __call__(self, observations: Positions, masks: Bools) -> Floats:
+        probabilities, n_actions = np.zeros(masks.shape), masks.shape[1]
+        for row, observation, mask in zip(probabilities, observations, masks, strict=True):
+            given = self.function(observation.copy(), mask.copy())
+            answer = np.asarray(given)
+            if answer.shape == row.shape and answer.dtype.kind in "biuf":
+                row[:] = answer
+            elif answer.size == 1 and answer.dtype.kind in "iu" and 0 <= answer.item() < n_actions:
+                row[answer.item()] = 1
+            else:
+                raise PolicyError(
+                    f"The function returned {given!r} for {observation.tolist()}, not an action "
+                    f"from 0 to {n_actions - 1} or {n_actions} probabilities."
+                )
+        return probabilities
 
 
 @compiled

@@ -2,11 +2,18 @@
 
 from menace_gym.vector.env import GameVectorEnv
 from menace_gym.vector.rng import RandomMoves
-from menace_gym.vector.wrappers import CanonicalSymmetry, OneHot, RandomSymmetry, StateIndex
+from menace_gym.vector.wrappers import (
+    CanonicalSymmetry,
+    MaskInObservation,
+    OneHot,
+    RandomSymmetry,
+    StateIndex,
+)
 
 __all__ = [
     "CanonicalSymmetry",
     "GameVectorEnv",
+    "MaskInObservation",
     "OneHot",
     "RandomMoves",
     "RandomSymmetry",

@@ -1,6 +1,5 @@
 """The native Gymnasium `VectorEnv`: checks, seeds, autoreset and infos around an engine."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,21 +8,27 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from menace_gym.arrays import Bools, Floats, Ints, Positions
+from menace_gym.conventions import (
+    ILLEGAL,
+    RENDER_MODES,
+    IllegalMoveError,
+    Info,
+    render,
+    start_position,
+)
 from menace_gym.encodings import Encoding
-from menace_gym.env import ILLEGAL, RENDER_MODES, IllegalMoveError, Info, render, start_position
 from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
 from menace_gym.games.registry import get_game
-from menace_gym.jit import compiled
 from menace_gym.opponents.players import SEATS, Player, get_player
 from menace_gym.opponents.policies import Policy, thresholds, uniform
+from menace_gym.vector.checks import Seeds, checked_actions, checked_count, checked_seeds
 from menace_gym.vector.engine import Masks, Step
+from menace_gym.vector.episodes import Episodes
 from menace_gym.vector.rng import states_from, variates
-from menace_gym.vector.ruled import RuledEngine
-from menace_gym.vector.tabled import TabledEngine
 
 MAX_ENVS = 2**22
-Seeds = int | Sequence[int | None] | None
+MAX_EPISODE_STEPS = 2**31
 
 
 class GameVectorEnv(VectorEnv[Positions, Any, Any]):
@@ -47,12 +52,13 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
         illegal: str = "lose",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
     ) -> None:
-        if not isinstance(num_envs, int | np.integer) or not 1 <= num_envs <= MAX_ENVS:
-            raise InputError(f"num_envs is from 1 to {MAX_ENVS:,}, not {num_envs!r}.")
-        self.num_envs, self.game = int(num_envs), get_game(game)
-        self.opponent = get_player(self.game, opponent)
-        self.seat = one_of("seat", seat, SEATS)
+        self.num_envs, self.game = checked_count("num_envs", num_envs, MAX_ENVS), get_game(game)
+        if max_episode_steps == -1:  # As in `gymnasium.make`, that is no limit.
+            max_episode_steps = None
+        if max_episode_steps is not None:
+            checked_count("max_episode_steps", max_episode_steps, MAX_EPISODE_STEPS)
         self.illegal = one_of("illegal mode", illegal, ILLEGAL)
         if render_mode is not None:
             self.render_mode = one_of("render mode", render_mode, RENDER_MODES)
@@ -66,13 +72,51 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-        kind = TabledEngine if TabledEngine.suits(self.opponent) else RuledEngine
-        unseeded = np.random.default_rng().integers(2**64, size=self.num_envs, dtype=np.uint64)
-        self._engine = kind(self.opponent, SEATS[seat], unseeded)
-        self._engine.restarts_at_once = mode is AutoresetMode.SAME_STEP
-        self._all, self._none = np.ones(self.num_envs, bool), np.zeros(self.num_envs, bool)
+        self._seat = one_of("seat", seat, SEATS)
+        self._games = Episodes(
+            self.num_envs,
+            get_player(self.game, opponent),
+            SEATS[seat],
+            max_episode_steps,
+            restarts_at_once=mode is AutoresetMode.SAME_STEP,
+        )
+        self._all = np.ones(self.num_envs, bool)
         self._seats_now = np.zeros(self.num_envs, int)
         self._begun = False
+
+    @property
+    def opponent(self) -> Player:
+        """Assign a name or a policy, and it plays from the next move on, in every game."""
+        return self._games.engine.opponent
+
+    @opponent.setter
+    def opponent(self, opponent: str | Policy | Player) -> None:
+        self._games.hand_over(get_player(self.game, opponent), SEATS[self._seat], self._begun)
+
+    @property
+    def seat(self) -> str:
+        """Assign one, and it holds from each next game on."""
+        return self._seat
+
+    @seat.setter
+    def seat(self, seat: str) -> None:
+        self._seat = one_of("seat", seat, SEATS)
+        self._games.hand_over(self.opponent, SEATS[seat], self._begun)
+
+    @property
+    def playing(self) -> Bools:
+        """The games in progress. The others have ended, and ignore their next action."""
+        if not self._begun:
+            raise ResetNeeded("No games are in progress. Call reset().")
+        return self._games.playing
+
+    def seed(self, seed: Seeds, chosen: Bools | None = None) -> None:
+        """Seed the games as `reset` does, or only the chosen ones, without beginning them."""
+        seeds, given = checked_seeds(seed, self.num_envs)
+        chosen = given if chosen is None else given & chosen
+        self._games.engine.rng[chosen] = states_from(seeds[chosen])
+        if chosen[0]:
+            super().reset(seed=int(seeds[0]))
 
     def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Positions, Info]:
         """Game `i` gets the seed `seed + i`. `options["reset_mask"]` resets only some games."""
@@ -82,65 +126,48 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
             raise InputError(f"reset_mask is {self.num_envs} bools, one for each game.")
         if not self._begun and not chosen.all():
             raise ResetNeeded("The first reset must be of all the games.")
-        self._seed(seed, chosen)
-        self._engine.restart(np.flatnonzero(chosen), position)
+        if seed is not None:
+            self.seed(seed, chosen)
+        self._games.restart(np.flatnonzero(chosen), position)
         self._begun = True
-        positions, masks = self._engine.look()
+        positions, masks = self._games.look()
         self._shown()
         return positions, {"action_mask": masks, "_action_mask": self._all.copy()}
 
     def step(self, actions: Any) -> tuple[Positions, Floats, Bools, Bools, Info]:
-        moves, replaced = checked_actions(actions, self), None
+        playing, replaced = self.playing, None
+        moves = checked_actions(actions, playing, self.game.n_actions)
         if self.illegal != "lose" or self.autoreset_mode is AutoresetMode.DISABLED:
             moves, replaced = self._made_legal(moves)
         self._begun = False  # Should the opponent's policy raise, the games are in mid-turn.
-        step = self._engine.step(moves)
+        step, truncated = self._games.step(moves)
         infos = {
             "action_mask": step.masks,
             "_action_mask": self._all.copy(),
             "illegal": step.illegal if replaced is None else step.illegal | replaced,
-            "_illegal": self._all.copy(),
+            "_illegal": playing.copy(),
         }
         positions = step.positions
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and step.over.any():
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and not self._games.playing.all():
             positions = self._restart_now(step, infos)
         self._begun = True
         if self.render_mode:
             self._shown()
-        return positions, step.rewards, step.over, self._none.copy(), infos
+        return positions, step.rewards, step.over, truncated, infos
 
     def action_masks(self) -> Bools:
         """The legal moves of every game."""
         if not self._begun:
             raise ResetNeeded("No games are in progress. Call reset().")
-        return self._engine.look()[1].view(bool)
+        return self._games.look()[1].view(bool)
 
     def render(self) -> tuple[Any, ...]:
-        boards = zip(self._engine.look()[0], self._seats_now.tolist(), strict=True)
+        boards = zip(self._games.look()[0], self._seats_now.tolist(), strict=True)
         return tuple(render(self.game, board, seat, self.render_mode) for board, seat in boards)
-
-    def _seed(self, seed: Seeds, chosen: Bools) -> None:
-        if seed is None:
-            return
-        whole = isinstance(seed, int | np.integer)
-        listed: list[Any] = [seed] if whole or not np.iterable(seed) else list(seed)
-        fit = all(s is None or (isinstance(s, int | np.integer) and s >= 0) for s in listed)
-        if not fit or not (whole or len(listed) == self.num_envs):
-            raise InputError(f"A seed is a whole number from 0 up, or {self.num_envs} of them.")
-        seeds = np.array([int(s or 0) % 2**64 for s in listed], dtype=np.uint64)
-        if whole:
-            seeds = seeds.repeat(self.num_envs)
-            seeds += np.arange(self.num_envs, dtype=np.uint64)
-        else:
-            chosen = chosen & [s is not None for s in listed]
-        self._engine.rng[chosen] = states_from(seeds[chosen])
-        if chosen[0]:
-            super().reset(seed=int(listed[0]))
 
     def _made_legal(self, moves: Ints) -> tuple[Ints, Bools]:
         """The moves with any illegal ones replaced, if the mode allows them; and which were."""
-        masks = self.action_masks()
-        playing = masks.any(axis=1)
+        masks, playing = self.action_masks(), self.playing
         if self.autoreset_mode is AutoresetMode.DISABLED and not playing.all():
             raise ResetNeeded(f"Game {playing.argmin()} is over. Reset it, with a reset_mask.")
         illegal = playing & ~masks[np.arange(self.num_envs), moves] & (self.illegal != "lose")
@@ -148,30 +175,31 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
         for game in games[: int(self.illegal == "raise")]:
             raise IllegalMoveError(
                 f"Action {moves[game]} is illegal in game {game}, in "
-                f"{self._engine.look()[0][game].tolist()}. "
+                f"{self._games.look()[0][game].tolist()}. "
                 f"The legal actions are {np.flatnonzero(masks[game]).tolist()}."
             )
-        moves, drawn = moves.copy(), variates(self._engine.rng, games)
+        moves, drawn = moves.copy(), variates(self._games.engine.rng, games)
         moves[games] = (thresholds(uniform(masks[games])) <= drawn[:, None]).sum(axis=1)
         return moves, illegal
 
     def _restart_now(self, step: Step, infos: Info) -> Positions:
         """Same-step autoreset: the last of a finished game moves into the infos."""
-        self._engine.restart(np.flatnonzero(step.over))
-        positions, infos["action_mask"] = self._engine.look()
+        ended = ~self._games.playing
+        self._games.restart(np.flatnonzero(ended))
+        positions, infos["action_mask"] = self._games.look()
         last: dict[str, Masks | Bools] = {
-            "action_mask": np.zeros_like(step.masks),
-            "illegal": infos["illegal"] & step.over,
+            "action_mask": step.masks * ended[:, None],
+            "illegal": infos["illegal"] & ended,
         }
-        infos["final_obs"] = one_each(step.positions[step.over], step.over)
-        infos["final_info"] = last | {f"_{key}": step.over.copy() for key in last}
-        infos["_final_obs"], infos["_final_info"] = step.over.copy(), step.over.copy()
-        infos["illegal"] = infos["illegal"] & ~step.over
+        infos["final_obs"] = one_each(step.positions[ended], ended)
+        infos["final_info"] = last | {f"_{key}": ended.copy() for key in last}
+        infos["_final_obs"], infos["_final_info"] = ended.copy(), ended.copy()
+        infos["illegal"], infos["_illegal"] = infos["illegal"] & ~ended, ~ended
         return positions
 
     def _shown(self) -> None:
         """A finished board does not say whose side it is from, so that is kept for `render`."""
-        positions, masks = self._engine.look()
+        positions, masks = self._games.look()
         playing = masks.any(axis=1)
         self._seats_now[playing] = self.game.turns(positions[playing]) % 2
         if self.render_mode == "human":
@@ -183,32 +211,3 @@ def one_each(observations: Any, over: Bools) -> Any:
     listed = np.full(len(over), None)
     listed[over] = np.fromiter(observations, object, len(observations))
     return listed
-
-
-def checked_actions(actions: Any, envs: GameVectorEnv) -> Ints:
-    """Actions that are safe for compiled code. That of a finished game may be any whole number."""
-    if not envs._begun:
-        raise ResetNeeded("No games are in progress. Call reset().")
-    given, n_actions = np.asarray(actions), envs.game.n_actions
-    if given.shape != (envs.num_envs,) or given.dtype.kind not in "iu":
-        raise InputError(
-            f"Actions are {envs.num_envs} whole numbers, one for each game, not an array of "
-            f"{given.dtype} with shape {given.shape}."
-        )
-    moves = np.ascontiguousarray(given, np.int64)
-    if _in_range(moves, n_actions):
-        return moves
-    moves = np.where(envs.action_masks().any(axis=1), moves, 0)
-    for game in np.flatnonzero((moves < 0) | (moves >= n_actions)):
-        raise InputError(
-            f"An action is from 0 to {n_actions - 1}, but game {game} got {given[game]}."
-        )
-    return moves
-
-
-@compiled
-def _in_range(moves: Ints, n_actions: int) -> bool:
-    signs = 0
-    for i in range(len(moves)):
-        signs |= moves[i] | (n_actions - 1 - moves[i])
-    return signs >= 0

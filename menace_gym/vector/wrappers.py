@@ -1,6 +1,7 @@
 """The wrappers of `menace_gym.wrappers` for a vector env, on the same symmetries and encodings."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,12 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from menace_gym.arrays import Bools, Ints, Positions
-from menace_gym.encodings import Encoding, IndexEncoding, OneHotEncoding
-from menace_gym.env import Info
+from menace_gym.conventions import Info
+from menace_gym.encodings import MASK_KEYS, Encoding, IndexEncoding, OneHotEncoding, with_mask
 from menace_gym.errors import InputError
 from menace_gym.symmetry import Shown
-from menace_gym.vector.env import GameVectorEnv, checked_actions, one_each
+from menace_gym.vector.checks import checked_actions
+from menace_gym.vector.env import GameVectorEnv, one_each
 
 Envs = VectorEnv[Any, Any, Any]
 
@@ -24,9 +26,7 @@ class _View(VectorWrapper, ABC):
 
     def __init__(self, env: Envs) -> None:
         super().__init__(env)
-        if not isinstance(env.unwrapped, GameVectorEnv):
-            raise InputError(f"Expected a native menace-gym vector env, not {env}.")
-        self.core, self.game = env.unwrapped, env.unwrapped.game
+        self.core, self.game = core_of(env), core_of(env).game
         self._inner: Encoding = next(e.encoding for e in layers(env) if hasattr(e, "encoding"))
         if env.single_observation_space != self._inner.space():
             raise InputError("A wrapper that changes the observation space must go on the outside.")
@@ -44,21 +44,26 @@ class _View(VectorWrapper, ABC):
         """Called when some of the games have begun again."""
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Any, Info]:
-        observations, infos = self.env.reset(seed=seed, options=options)
+        # The wrapped env gets a copy, because Gymnasium's wrappers take `reset_mask` out of it.
+        observations, infos = self.env.reset(seed=seed, options=options and dict(options))
         self._begin(np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool))))
         return self._turn(observations, infos)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
-        moves, restarted = checked_actions(actions, self.core), np.asarray(~self._masks.any(axis=1))
+        restarted = ~self.core.playing
+        moves = checked_actions(actions, self.core.playing, self.game.n_actions)
         if self._actions is not None:
             moves = self._actions[np.arange(self.num_envs), moves]
         observations, rewards, over, truncated, infos = self.env.step(moves)
         if "final_obs" in infos:
-            restarted, games = over, np.flatnonzero(over)
+            restarted, final = infos["_final_obs"], infos["final_info"]
+            games = np.flatnonzero(restarted)
             last = self._inner.decode(np.stack(infos["final_obs"][games]))
-            shown = self._show(last, np.zeros_like(self._masks[games]), games)
+            masks = final["action_mask"].copy()
+            positions, masks[games], _ = self._show(last, masks[games].astype(bool), games)
             infos = infos | {
-                "final_obs": one_each(self.encoding.encode(shown.positions.copy()), over)
+                "final_obs": one_each(self.encoding.encode(positions.copy()), restarted),
+                "final_info": final | {"action_mask": masks},
             }
         self._begin(restarted)
         observations, infos = self._turn(observations, infos)
@@ -77,18 +82,22 @@ class _View(VectorWrapper, ABC):
         }
 
 
-class _Encoded(_View):
+class Plain(_View):
+    """Shows plain positions, whichever encoding the wrapped env uses."""
+
+    kind: type[Encoding] = Encoding
+
     def _show(self, positions: Positions, masks: Bools, games: Ints | slice) -> Shown:
         return Shown(positions, masks, np.broadcast_to(np.arange(masks.shape[1]), masks.shape))
 
 
-class OneHot(_Encoded):
+class OneHot(Plain):
     """A flat float32 vector for each game."""
 
     kind = OneHotEncoding
 
 
-class StateIndex(_Encoded):
+class StateIndex(Plain):
     """A number for each game's board."""
 
     kind = IndexEncoding
@@ -127,6 +136,49 @@ class RandomSymmetry(_View):
 
     def _show(self, positions: Positions, masks: Bools, games: Ints | slice) -> Shown:
         return self.game.symmetries.show(self._symmetries[games], positions, masks)
+
+
+class MaskInObservation(VectorWrapper):
+    """A dict of the observations and their masks. It goes outside our other wrappers.
+
+    >>> MaskInObservation(GameVectorEnv(2), keys=("obs", "mask")).reset()[0]["mask"].shape
+    (2, 9)
+    """
+
+    def __init__(self, env: Envs, keys: Sequence[str] = MASK_KEYS) -> None:
+        super().__init__(env)
+        self.single_observation_space = with_mask(
+            env.single_observation_space, core_of(env).game, keys
+        )
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.keys = tuple(keys)
+
+    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Any, Info]:
+        observations, infos = self.env.reset(seed=seed, options=options)
+        return self._joined(observations, infos["action_mask"]), infos
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Info]:
+        observations, rewards, over, truncated, infos = self.env.step(actions)
+        if "final_obs" in infos:
+            ended, masks = infos["_final_obs"], infos["final_info"]["action_mask"]
+            last = list(map(self._joined, infos["final_obs"][ended], masks[ended]))
+            infos = infos | {"final_obs": one_each(last, ended)}
+        return self._joined(observations, infos["action_mask"]), rewards, over, truncated, infos
+
+    def action_masks(self) -> Bools:
+        inner = next(layer for layer in layers(self.env) if hasattr(layer, "action_masks"))
+        masks: Bools = inner.action_masks()
+        return masks
+
+    def _joined(self, observations: Any, masks: Any) -> dict[str, Any]:
+        return dict(zip(self.keys, (observations, masks.copy()), strict=True))
+
+
+def core_of(envs: Envs) -> GameVectorEnv:
+    """Our vector env under any wrappers."""
+    if not isinstance(envs.unwrapped, GameVectorEnv):
+        raise InputError(f"Expected a native menace-gym vector env, not {envs}.")
+    return envs.unwrapped
 
 
 def layers(envs: Any) -> list[Any]:

@@ -5,10 +5,11 @@ from typing import Any
 import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
-from menace_gym.arrays import Bools
+from menace_gym.arrays import Bools, Floats
 from menace_gym.encodings import Encoding, IndexEncoding, OneHotEncoding
-from menace_gym.env import Env, game_of
+from menace_gym.env import Env, core_of, game_of
 from menace_gym.errors import InputError
+from menace_gym.model import Model, NoModelError
 
 
 def encoding_of(env: Env) -> Encoding:
@@ -22,6 +23,11 @@ def encoding_of(env: Env) -> Encoding:
             "be given to an agent's learn."
         )
     return encoding
+
+
+def layers(env: Env) -> list[Env]:
+    """An env's wrappers from the outside in, and then the env."""
+    return [env, *layers(env.env)] if isinstance(env, gymnasium.Wrapper) else [env]
 
 
 class Plain(gymnasium.ObservationWrapper[Any, Any, Any], RecordConstructorArgs):
@@ -64,3 +70,22 @@ class StateIndex(Plain):
     """
 
     kind = IndexEncoding
+
+    @property
+    def P(self) -> Model:
+        """The env's `P`, in the view of the wrappers inside this one."""
+        views = [view for layer in layers(self) if (view := getattr(layer, "view", None))]
+        model = core_of(self).model(canonical=views[:1] == ["canonical"])
+        if "canonical" in views and views[0] != "canonical":
+            raise NoModelError("RandomSymmetry outside CanonicalSymmetry has no exact model.")
+        if views and not model.opponent_is_symmetric:
+            raise NoModelError(
+                "This opponent plays symmetric positions differently, so a view through a "
+                "symmetry has no exact model. Use env.unwrapped.P."
+            )
+        return model
+
+    @property
+    def initial_state_distrib(self) -> Floats:
+        """The chance of each state after `reset`, in the same view."""
+        return self.P.initial_states()

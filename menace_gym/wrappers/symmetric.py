@@ -8,7 +8,8 @@ import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 
 from menace_gym.arrays import Bools, Positions
-from menace_gym.env import Env, Info, checked_action
+from menace_gym.conventions import Info, checked_action
+from menace_gym.env import Env
 from menace_gym.symmetry import Shown
 from menace_gym.wrappers.encoded import encoding_of
 
@@ -61,6 +62,8 @@ class CanonicalSymmetry(_Turned, RecordConstructorArgs):
     [1, 1, 0, 0, 1, 0, 0, 0, 0]
     """
 
+    view = "canonical"
+
     def __init__(self, env: Env, distinct_moves: bool = True) -> None:
         RecordConstructorArgs.__init__(self, distinct_moves=distinct_moves)
         _Turned.__init__(self, env)
@@ -82,6 +85,8 @@ class RandomSymmetry(_Turned, RecordConstructorArgs):
     >>> sorted({int(env.reset(seed=s, options=corner)[0].argmin()) for s in range(30)})
     [0, 2, 6, 8]
     """
+
+    view = "augmented"
 
     def __init__(self, env: Env) -> None:
         RecordConstructorArgs.__init__(self)
