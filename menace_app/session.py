@@ -134,7 +134,7 @@ class PlaySession:
         return self.moves[-1]
 
     def _think(self, position: Position) -> Thought:
-        slow = self._player.name == "perfect" and not evaluator_class(self.game).exact
+        slow = self._player.intended.name == "perfect" and not evaluator_class(self.game).exact
         chances = None if slow else self._player.probabilities(position[None])[0]
         if not self._seat:
             move = self._player.move(position, self.rng)

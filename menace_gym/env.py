@@ -167,7 +167,7 @@ class GameEnv(gymnasium.Env[Position, int]):
 
 def make_env(game: str | Game = "tictactoe", **keywords: Any) -> Env:
     """`gymnasium.make`, by the game's short name."""
-    return gymnasium.make(get_game(game).env_id, **keywords)
+    return gymnasium.make(get_game(game).env_id, game=game, **keywords)
 
 
 def core_of(env: Env) -> GameEnv:

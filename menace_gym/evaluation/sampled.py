@@ -35,7 +35,7 @@ class SampledEvaluator(Evaluator):
         counts = play_out(player, self.opponent, self.seat, games, np.random.default_rng(seed))
         win, draw, loss = (counts / games).tolist()
         # The perfect player made the puzzles' answers, so asking it would show nothing, slowly.
-        puzzles = None if player.name == "perfect" else self.game.puzzles()
+        puzzles = None if player.intended.name == "perfect" else self.game.puzzles()
         blunders = (
             blunder_rate(puzzles, player.probabilities(puzzles.positions)) if puzzles else None
         )

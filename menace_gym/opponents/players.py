@@ -15,7 +15,6 @@ from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
 from menace_gym.jit import compiled
 from menace_gym.opponents.policies import Policy, ask, checked_policy, draw_moves, pick, uniform
-from menace_gym.rules import for_one
 
 OPPONENTS = ("random", "careful", "perfect")
 SEAT_NAMES = ("first", "second")
@@ -74,14 +73,14 @@ class RulePlayer(NamedPlayer):
         super().__init__(game)
         self.name, self.rule = name, rule
         self._mark_all = getattr(game, rule)
-        self._mark = getattr(for_one(game.rules), rule)
+        self._mark = getattr(game.compiled, rule)
 
     def probabilities(self, positions: Positions) -> Floats:
         return uniform(self._mark_all(positions))
 
     def move(self, position: Position, rng: np.random.Generator) -> int:
         marked = np.empty(self.game.n_actions, dtype=bool)
-        self._mark(position, marked)
+        self._mark(position, marked, self.game.parameters)
         return _pick(marked, rng.random())
 
 

@@ -34,7 +34,7 @@ class Engine(ABC):
 
     @abstractmethod
     def restart(self, games: Ints, position: Position | None = None) -> None:
-        """Begin some of the games again."""
+        """Begin some of the games again: from the start, from one position, or from one each."""
 
     @abstractmethod
     def step(self, actions: Ints) -> Step:

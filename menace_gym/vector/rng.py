@@ -43,6 +43,12 @@ def roll(rng: RngStates, game: int, n: int) -> int:
 
 
 @rule
+def happens(rng: RngStates, game: int, chance: float) -> bool:
+    rng[game] = state = advanced(rng[game])
+    return bool((state >> U(11)) < chance * 2.0**53)
+
+
+@rule
 def nth_bit(bits: int, n: int, width: int) -> int:
     """The place of the set bit that has `n` set bits below it. It takes no branch on either."""
     place = 0

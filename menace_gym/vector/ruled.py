@@ -18,7 +18,7 @@ from menace_gym.opponents.players import Player, RulePlayer
 from menace_gym.opponents.policies import thresholds
 from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, WON, Kernels
 from menace_gym.vector.engine import Engine, Masks, Step
-from menace_gym.vector.rng import RngStates, advanced, any_marked, roll, variates
+from menace_gym.vector.rng import RngStates, advanced, any_marked, happens, roll, variates
 
 Statuses = NDArray[np.int8]
 PAID = np.array(REWARDS)
@@ -68,8 +68,9 @@ class RuledEngine(Engine):
         """Play the opponent's turn wherever it is due, and bring the masks up to date."""
         state = self._positions, self._masks, self._status
         loops, parameters = _loops(self.game.kernels), self.game.parameters
-        if isinstance(self.opponent, RulePlayer):
-            _turns_by_rule(self.game.kernels, self.opponent.rule)(*state, self.rng, parameters)
+        if isinstance(intended := self.opponent.intended, RulePlayer):
+            their_turns = _turns_by_rule(self.game.kernels, intended.rule)
+            their_turns(*state, self.rng, self.opponent.mistakes, parameters)
         else:
             while len(waiting := np.flatnonzero(self._status == PASSED)):
                 loops.their_moves(*state, waiting, self._their_choices(waiting), parameters)
@@ -160,16 +161,24 @@ def _loops(kernels: Kernels) -> Loops:
 
 @cache
 def _turns_by_rule(kernels: Kernels, name: str) -> Callable[..., None]:
-    mark, (_, _, play, swap_sides) = getattr(kernels, name), kernels
+    mark, (legal, _, play, swap_sides) = getattr(kernels, name), kernels
 
     @compiled
     def their_turns(
-        positions: Positions, masks: Bools, status: Statuses, rng: RngStates, parameters: Any
+        positions: Positions,
+        masks: Bools,
+        status: Statuses,
+        rng: RngStates,
+        mistakes: float,
+        parameters: Any,
     ) -> None:
         for i in range(len(status)):
             position, mask = positions[i], masks[i]
             while status[i] == PASSED:
-                mark(position, mask, parameters)
+                if mistakes and happens(rng, i, mistakes):
+                    legal(position, mask, parameters)
+                else:
+                    mark(position, mask, parameters)
                 rng[i] = advanced(rng[i])
                 action = any_marked(masks, i, rng[i])
                 status[i] = seen_by_agent(play(position, action, parameters))

@@ -2,6 +2,7 @@
 
 A state is a number: first the tree's positions, then each way in which a game can end. A named
 opponent picks evenly among some moves, so what can follow a move is a short list of states.
+One that makes mistakes has a second set of lists, the random opponent's.
 For speed, a move and its reply are joined in the tables, and not played by a `Match`.
 """
 
@@ -14,10 +15,10 @@ from numpy.typing import NDArray
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.intrinsics import WORD, address, copy_word
 from menace_gym.jit import compiled, rule
-from menace_gym.opponents.players import Player
+from menace_gym.opponents.players import Player, get_player
 from menace_gym.rules import LOST, PASSED, REWARDS, WON
 from menace_gym.vector.engine import Engine, Masks, Step
-from menace_gym.vector.rng import RngStates, roll, variates
+from menace_gym.vector.rng import RngStates, happens, roll, variates
 
 FOUL = LOST + 1
 """The result of an illegal move."""
@@ -26,11 +27,11 @@ States = NDArray[np.uint32]
 
 class Tables(NamedTuple):
     lists: States
-    """For a position and a move: where its list begins in `states`, times 256, plus its length.
-    The last row is for any finished game, and lists the ways to begin a new one."""
+    """`lists[mistake, position, move]`: where a list begins in `states`, times 256, plus its
+    length. The last position stands for any finished game, and lists the ways to begin one."""
     states: States
     masks: Masks
-    """With the same rows as `lists`."""
+    """For the same positions as `lists`."""
     boards: Positions
     rewards: NDArray[np.float32]
     first_foul: int
@@ -40,7 +41,7 @@ class Tables(NamedTuple):
 class TabledEngine(Engine):
     def __init__(self, opponent: Player, seats: tuple[int, ...], rng: RngStates) -> None:
         super().__init__(opponent, seats, rng)
-        self._tables = _tables(opponent, seats)
+        self._tables = _tables(opponent.intended, seats, fallible=opponent.mistakes > 0)
         self._states = np.zeros(len(rng), np.uint32)
         self._shapes = (len(rng), len(self.game.start)), (len(rng), self.game.n_actions)
 
@@ -52,9 +53,11 @@ class TabledEngine(Engine):
 
     def restart(self, games: Ints, position: Position | None = None) -> None:
         if position is not None:
-            self._states[games] = self.game.tree.number(position)
+            self._states[games] = self.game.tree.numbers(np.atleast_2d(position))
             return
-        first, length = divmod(int(self._tables.lists[-1, 0]), 256)
+        chance = self.opponent.mistakes
+        mistake = (variates(self.rng, games) < chance).astype(int) if chance else 0
+        first, length = np.divmod(self._tables.lists[mistake, -1, 0], 256)
         drawn = first + (variates(self.rng, games) * length).astype(int)
         self._states[games] = self._tables.states[drawn]
 
@@ -62,7 +65,7 @@ class TabledEngine(Engine):
         n, tables = len(actions), self._tables
         positions, masks = np.empty(self._shapes[0], np.int8), np.empty(self._shapes[1], np.int8)
         step = Step(positions, masks, np.empty(n), np.empty(n, bool), np.empty(n, bool))
-        _move_all(actions, self._states, self.rng, *tables, *step)
+        _move_all(actions, self._states, self.rng, self.opponent.mistakes, *tables, *step)
         return step
 
     def look(self) -> tuple[Positions, Masks]:
@@ -71,7 +74,7 @@ class TabledEngine(Engine):
 
 
 @cache
-def _tables(opponent: Player, seats: tuple[int, ...]) -> Tables:
+def _tables(opponent: Player, seats: tuple[int, ...], fallible: bool) -> Tables:
     tree = opponent.game.tree
     n, size, over = len(tree.positions), len(tree.boards), tree.results != PASSED
     # An ending is a result and a board. Their win is our loss, and is seen from our side.
@@ -80,15 +83,18 @@ def _tables(opponent: Player, seats: tuple[int, ...]) -> Tables:
     endings = np.union1d(ours[over], theirs[over & tree.masks])
     results, final_boards = np.divmod(endings, size)
 
-    replies = opponent.probabilities(tree.positions) > 0
     answers = np.where(over, n + np.searchsorted(endings, theirs), tree.after)
-    starts = np.concatenate([answers[0, replies[0]] * seat for seat in seats])  # 0 is the start.
-    states = np.concatenate([answers[replies], n + np.arange(len(endings)), starts])
-    lengths = np.r_[replies.sum(axis=1), np.ones(len(endings), int), len(starts)]
-    listed = 256 * (lengths.cumsum() - lengths) + lengths
     rows = np.where(over, n + np.searchsorted(endings, ours), tree.after)
+    rows = np.vstack([rows, np.full_like(rows[0], -1)])
+    lists, states = [], np.zeros(0, int)
+    for player in [opponent, get_player(opponent.game, "random")][: 1 + fallible]:
+        replies = player.probabilities(tree.positions) > 0
+        starts = np.concatenate([answers[0, replies[0]] * seat for seat in seats])  # 0: the start.
+        lengths = np.r_[replies.sum(axis=1), np.ones(len(endings), int), len(starts)]
+        lists.append((256 * (len(states) + lengths.cumsum() - lengths) + lengths)[rows])
+        states = np.concatenate([states, answers[replies], n + np.arange(len(endings)), starts])
     return Tables(
-        lists=listed[np.vstack([rows, np.full_like(rows[0], -1)])].astype(np.uint32),
+        lists=np.array(lists, np.uint32),
         states=states.astype(np.uint32),
         masks=np.vstack([tree.masks, np.zeros_like(tree.masks[0])]).astype(np.int8),
         boards=np.vstack([tree.positions, tree.boards[final_boards]]),
@@ -102,6 +108,7 @@ def _move_all(
     actions: Ints,
     now: States,
     rng: RngStates,
+    mistakes: float,
     lists: States,
     states: States,
     all_masks: Masks,
@@ -116,8 +123,11 @@ def _move_all(
 ) -> None:
     # Short loops without branches: the processor overlaps their look-ups. Unsigned indices
     # spare numba a check for negative ones.
-    finished, n, n_actions = np.uint32(len(lists) - 1), len(actions), lists.shape[1]
+    finished, n, n_actions = np.uint32(lists.shape[1] - 1), len(actions), lists.shape[2]
     rows, flat = np.minimum(now, finished), lists.ravel()
+    if mistakes:
+        for i in range(n):
+            rows[i] += lists.shape[1] * happens(rng, i, mistakes)
     for i in range(n):
         listed = flat[np.uint64(rows[i] * n_actions + actions[i])]
         now[i] = states[np.uint64((listed >> 8) + roll(rng, i, listed & 255))]

@@ -7,7 +7,7 @@ from menace_agents.core.learner import Learner, make
 from menace_agents.core.saving import load
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import unknown
-from menace_gym.opponents.players import OPPONENTS
+from menace_gym.opponents.players import OPPONENTS, names_opponent
 from menace_gym.specs import name_of
 
 
@@ -23,7 +23,7 @@ def find_player(
 ) -> Learner | str:
     """A named opponent stays a name. Without a `game`, a saved agent brings its own."""
     name = name_of(text)
-    if text in OPPONENTS:
+    if names_opponent(text):
         return text
     if is_saved(text):
         learner = load(text, seed)
