@@ -116,9 +116,9 @@ def choose(trials: Sequence[Trial]) -> Trial:
     best = min(trials, key=lambda trial: trial.cost)
 
     def as_good(trial: Trial) -> bool:
-        if len(trial.by_seed) < 2:
+        if len(trial.by_run) < 2:
             return False
-        gaps = np.subtract(trial.by_seed, best.by_seed)
+        gaps = np.subtract(trial.by_run, best.by_run)
         return bool(gaps.mean() <= gaps.std(ddof=1) / np.sqrt(len(gaps)))
 
     cheaper = [each for each in trials if each.seconds < CHEAPER * best.seconds and as_good(each)]
@@ -162,9 +162,9 @@ def _try(spec: str, plans: Sequence[Plan], seeds: range, workers: Workers) -> Tr
         raise InputError("Every way of playing scores the same here, so there is nothing to tune.")
     table = np.array([times[key] for key in scales if key in times])
     means = table.mean(axis=1, keepdims=True)
-    by_seed = (np.log(means) + table / means - 1).mean(axis=0)
+    by_run = (np.log(means) + table / means - 1).ravel()
     return Trial(
-        spec, float(np.exp(by_seed.mean())), "", tuple(by_seed.tolist()), float(np.median(seconds))
+        spec, float(np.exp(by_run.mean())), "", tuple(by_run.tolist()), float(np.median(seconds))
     )
 
 

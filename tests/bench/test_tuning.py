@@ -42,8 +42,8 @@ def test_an_interrupted_search_keeps_its_trials_and_goes_on(tmp_path):
 
 
 def test_of_settings_that_cannot_be_told_apart_the_cheapest_is_chosen():
-    def trial(name, by_seed, seconds):
-        return Trial(name, np.exp(np.mean(by_seed)), "", by_seed, seconds)
+    def trial(name, by_run, seconds):
+        return Trial(name, np.exp(np.mean(by_run)), "", by_run, seconds)
 
     best, alike = trial("best", (1.0, 2.0, 3.0), 10), trial("alike", (1.5, 1.6, 3.2), 5)
     worse, same_price = trial("worse", (1.5, 2.6, 3.5), 1), trial("same", (1.5, 1.6, 3.2), 9)

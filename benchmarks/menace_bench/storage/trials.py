@@ -20,8 +20,8 @@ class Trial(NamedTuple):
     cost: float
     """Its learning time: the geometric mean over opponents and seats. Infinite if a run failed."""
     cause: str = ""
-    by_seed: tuple[float, ...] = ()
-    """How each seed moves the logarithm of the cost. Their mean is that logarithm."""
+    by_run: tuple[float, ...] = ()
+    """How each run moves the logarithm of the cost. Their mean is that logarithm."""
     seconds: float = 0.0
     """The processor time of a run."""
 
