@@ -1,12 +1,12 @@
 """Running tasks on a Dask cluster. A task carries its files, so workers need no shared disk."""
 
-import multiprocessing
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from menace_bench.running.tasks import Failure, Outcomes, Task, cause_of
+from menace_bench.running.causes import cause_of
+from menace_bench.running.tasks import Failure, Outcomes, Task
 from menace_bench.running.workers import Finished, Worker
 from menace_gym.errors import InputError, need_extra
 
@@ -51,8 +51,6 @@ def run_on(client: Any, tasks: Sequence[Task], timeout: float | None) -> Finishe
 def _attend(task: Task, timeout: float | None) -> Outcomes:
     """Each thread of a Dask worker keeps a process: threads would share the global generators."""
     if not hasattr(_thread, "worker"):
-        # A daemon may have no children, lest they outlive it. Ours end when their parent does.
-        multiprocessing.current_process().daemon = False
         _thread.worker = Worker()
     outcomes: Outcomes = _thread.worker.run(task, timeout)
     return outcomes

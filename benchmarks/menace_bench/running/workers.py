@@ -1,9 +1,8 @@
 """Worker processes, one task at a time each, so that a hang or a crash costs only that task."""
 
 import os
-import signal
 import threading
-import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
@@ -11,26 +10,27 @@ from functools import cache
 from queue import LifoQueue
 from typing import Any, TypeVar
 
-import psutil
-from joblib import cpu_count
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, process_executor
-
 from menace_agents.core.spec import prepare
+from menace_bench.running.causes import cause_of
 from menace_bench.running.opponents import OpponentSpec
-from menace_bench.running.tasks import Failure, Outcomes, Task, cause_of, work
-from menace_gym import Game
+from menace_bench.running.process import IN_WORKER, Process, WorkerLostError
+from menace_bench.running.tasks import Failure, Outcomes, Task, work
+from menace_gym import Game, InputError
 
 T = TypeVar("T")
 Finished = Iterator[tuple[Task, Outcomes]]
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 START_UP_SECONDS = 300
 
 
 class Worker:
-    """One worker process, which is replaced when it hangs or dies."""
+    """One worker process, which is replaced when it hangs or dies.
 
-    def __init__(self) -> None:
-        self._pool: Any = None
+    `memory` is its limit in bytes. What a `quiet` one prints is thrown away.
+    """
+
+    def __init__(self, memory: int | None = None, quiet: bool = False) -> None:
+        self._memory, self._quiet = memory, quiet
+        self._process: Process | None = None
         self._lock, self._closed = threading.Lock(), False
 
     def run(self, task: Task, timeout: float | None) -> Outcomes:
@@ -40,43 +40,50 @@ class Worker:
                     return self.call(work, task)
                 self.call(_warm_up, task, START_UP_SECONDS)
                 return self.call(work, task, timeout * len(task.seeds))
-            except TimeoutError:
-                self._kill()
-                cause = f"Timed out: it was stopped after the timeout of {timeout:g} seconds."
-                break
-            except BrokenProcessPool:
-                self._kill()
-                cause = "Its worker process died, twice: a crash, an exit or too little memory."
+            except WorkerLostError as lost:
+                if lost.reason == "time":
+                    cause = f"Timed out: it was stopped after the timeout of {timeout:g} seconds"
+                    cause += f"{lost.place}."
+                    break
+                cause = "Its worker process died, twice: a crash, an exit or too little memory"
+                cause += f"{lost.place}."
             except Exception as error:  # Such as a class that cannot be pickled.
                 cause = cause_of(error)
                 break
         return [Failure(seed, cause) for seed in task.seeds]
 
-    def close(self) -> None:
-        self._closed = True
-        self._kill()
-
     def call(self, function: Callable[[Any], T], job: Any, timeout: float | None = None) -> T:
+        """`function(job)` in the process. It raises what that raised, or `WorkerLostError`."""
         with self._lock:
             if self._closed:
                 raise RuntimeError("The worker is closed.")
-            self._pool = self._pool or ProcessPoolExecutor(1, initializer=_set_up, env=ONE_THREAD)
-            future = self._pool.submit(_call, function, job, os.getpid())
-        answer: T = future.result(timeout)
-        return answer
+            process = self._process = self._process or Process(self._quiet)
+        try:
+            return process.call(function, job, timeout, self._memory)
+        except WorkerLostError:
+            self.reset()
+            raise
 
-    def _kill(self) -> None:
+    def reset(self) -> None:
+        """End the process. The next call gets a new one."""
         with self._lock:
-            pool, self._pool = self._pool, None
-        if pool:
-            pool.shutdown(kill_workers=True)
+            process, self._process = self._process, None
+        if process:
+            process.end()
+
+    def close(self) -> None:
+        self._closed = True
+        self.reset()
 
 
 class Workers:
     """A worker for each job. Its process starts when it is first needed."""
 
-    def __init__(self, jobs: int | None, timeout: float | None) -> None:
-        self._workers, self._timeout = [Worker() for _ in range(jobs or cpu_count())], timeout
+    def __init__(
+        self, jobs: int | None, timeout: float | None, new: Callable[[], Worker] = Worker
+    ) -> None:
+        refuse_unguarded()
+        self._workers, self._timeout = [new() for _ in range(jobs or _cores())], timeout
         self._threads, self._free = ThreadPoolExecutor(len(self._workers)), LifoQueue[Worker]()
         for worker in self._workers:
             self._free.put(worker)
@@ -106,16 +113,22 @@ class Workers:
             self._free.put(worker)
 
 
-def _set_up() -> None:
-    # Ctrl-C reaches every process of a terminal, and is the parent's to deal with.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # loky takes the 300 MB of importing torch for a leak, and would start the worker again.
-    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+def refuse_unguarded() -> None:
+    """Refuse to start work from the top level of a file that workers import."""
+    for frame, _ in traceback.walk_stack(None):
+        module = frame.f_globals.get("__name__", "") if frame.f_code.co_name == "<module>" else ""
+        in_worker = IN_WORKER in os.environ and module not in ("", "__main__")
+        if in_worker or module.startswith("menace_plugin_"):
+            raise InputError(
+                "It starts a comparison as it is imported, so every worker would start another. "
+                'Put that call under the guard `if __name__ == "__main__":`.'
+            )
 
 
-def _call(function: Callable[[Any], T], job: Any, parent: int) -> T:
-    _die_with(parent)
-    return function(job)
+def _cores() -> int:
+    from joblib import cpu_count  # It knows of a container's quota. Workers need not import it.
+
+    return int(cpu_count())
 
 
 def _warm_up(task: Task) -> None:
@@ -128,16 +141,3 @@ def _warm_up(task: Task) -> None:
 @cache
 def _warm(game: Game, opponent_spec: OpponentSpec, name: str) -> None:
     work(Task(name, prepare(name, game), opponent_spec, game, "first", (0, 2), (0,), sample=2))
-
-
-@cache
-def _die_with(parent: int) -> None:
-    """After `kill -9` of the parent, nobody else would end this process."""
-
-    def watch() -> None:
-        while psutil.pid_exists(parent) and psutil.Process().ppid() == first_parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    first_parent = psutil.Process().ppid()
-    threading.Thread(target=watch, daemon=True).start()

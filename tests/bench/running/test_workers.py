@@ -13,12 +13,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from menace_agents import make
 from menace_bench import compare, load
 from menace_gym import InputError
 
 SMALL = {"opponents": ["random"], "games": 20, "checkpoints": 4}
 PLUG_INS = """
-import os, pathlib, time
+import multiprocessing, os, pathlib, time
 
 class Held(MonteCarlo):
     '''Seed 2 says that it has begun, and then waits for as long as a file is there.'''
@@ -37,6 +38,15 @@ class Raises(MonteCarlo):
 class Exits(MonteCarlo):
     def learn(self, env, games):
         os._exit(3)
+
+def double(number):
+    return 2 * number
+
+class Pooled(MonteCarlo):
+    def __init__(self, observation_space, action_space, seed, method="fork"):
+        super().__init__(observation_space, action_space, seed)
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            assert pool.map(double, [1, 2]) == [2, 4]
 
 class NotANumber(MonteCarlo):
     def policy(self, observations, masks):
@@ -126,7 +136,7 @@ def test_a_failing_plug_in_is_named_and_the_rest_go_on(plug_ins):
         "Raises": "KeyError: 'no such box' (mine.py, line",
         "Exits": "died",
         "NotANumber": "NaN in position",
-        "Held": "timeout of 3",
+        "Held": "timeout of 3 seconds (mine.py, line",
     }
     agents = ["menace", *(f"{plug_ins}:{name}" for name in causes)]
     with pytest.warns(UserWarning, match="failed against random"):
@@ -135,6 +145,24 @@ def test_a_failing_plug_in_is_named_and_the_rest_go_on(plug_ins):
     assert len(results.record.failures) == 4
     for failure in results.record.failures:
         assert causes[failure.agent.rpartition(":")[2]] in failure.cause
+
+
+@pytest.mark.parametrize("named", ["'mine.py:MonteCarlo'", "MonteCarlo"])
+def test_a_plug_in_that_starts_a_comparison_is_told_of_the_guard(plug_ins, named):
+    call = f"compare(agents=[{named}], seeds=1, games=5, jobs=1)"
+    call = call.replace("mine.py", plug_ins.as_posix())
+    source = f"{plug_ins.read_text()}\nfrom menace_bench import compare\n"
+    plug_ins.write_text(f"{source}{call}\n")
+    with pytest.raises(InputError, match='if __name__ == "__main__"'):
+        compare(agents=[f"{plug_ins}:MonteCarlo"], seeds=1, **SMALL)
+    plug_ins.write_text(f"{source}if __name__ == '__main__':\n    {call}\n")
+    assert make(f"{plug_ins}:MonteCarlo").view == "canonical"
+
+
+def test_a_plug_in_may_use_a_pool_of_its_own(plug_ins):
+    agents = [f"{plug_ins}:Pooled,method={method}" for method in ("fork",)]
+    results = compare(agents=agents, seeds=1, jobs=1, timeout=120, **SMALL)
+    assert results.runs["unplayed"].tolist() == [0] * len(agents)
 
 
 def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed(

@@ -1,0 +1,69 @@
+"""The script of a worker process, and of the keeper that ends it.
+
+It imports nothing of ours, so a worker loads only what its jobs need.
+"""
+
+import faulthandler
+import os
+import pickle
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from functools import partial
+
+
+def serve(output: int = 2, stack: int | None = None) -> None:
+    """Answer the calls that arrive on stdin. What they print goes to the descriptor `output`."""
+    calls, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(output, 1)
+    sys.stdout.reconfigure(line_buffering=True, errors="replace")  # type: ignore[union-attr]
+    if sys.platform != "win32" and stack is not None:
+        # If a plug-in's own processes held the pipes open, they would hide the death of this one.
+        for pipe in (calls, answers):
+            os.register_at_fork(after_in_child=partial(os.dup2, nothing, pipe.fileno()))
+        # These handlers are in C, so they can say where a process is even if Python is stuck.
+        faulthandler.enable(stack, all_threads=False)
+        faulthandler.register(signal.SIGUSR1, stack, all_threads=False, chain=True)
+    while True:
+        try:
+            sys.path[:], call = pickle.load(calls)
+        except (EOFError, pickle.UnpicklingError):  # The parent has gone.
+            return
+        answer = _answer(call)
+        with suppress(OSError, ValueError):  # A plug-in may have closed it.
+            sys.stdout.flush()
+        pickle.dump(answer, answers)
+        answers.flush()
+
+
+def _answer(call: bytes) -> bytes:
+    """What the call returned and what it raised, pickled."""
+    import cloudpickle  # Only now is the parent's sys.path in place.
+
+    try:
+        function, job = pickle.loads(call)
+        return bytes(cloudpickle.dumps((function(job), None)))
+    except Exception as error:
+        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        return bytes(cloudpickle.dumps((None, error)))
+
+
+def keep(worker: int) -> None:
+    """End a worker, and all that it started, when the parent says so or dies.
+
+    However the parent dies, the system closes its end of our stdin.
+    """
+    os.read(0, 1)
+    if sys.platform == "win32":
+        os.system(f"taskkill /F /T /PID {worker} >NUL 2>&1")
+    else:
+        with suppress(ProcessLookupError, PermissionError):  # It has ended already.
+            os.killpg(worker, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    role, *numbers = sys.argv[1:]
+    (serve if role == "serve" else keep)(*map(int, numbers))

@@ -1,0 +1,140 @@
+"""One worker process, seen from its parent: calls go in, and answers come out within limits."""
+
+import os
+import pickle
+import re
+import signal
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
+from typing import Any, Literal, TypeVar
+
+import cloudpickle
+import psutil
+
+from menace_bench.running.causes import Frames, place_in
+
+T = TypeVar("T")
+Reason = Literal["time", "memory", "death"]
+
+CHILD = str(Path(__file__).with_name("child.py"))
+POSIX = os.name == "posix"
+IN_WORKER = "MENACE_GYM_WORKER"
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+POLL_SECONDS = 0.1
+
+
+class WorkerLostError(Exception):
+    """A worker was stopped for its time or its memory, or it died."""
+
+    def __init__(self, reason: Reason, frames: Frames) -> None:
+        self.reason, self.frames = reason, frames
+        self.place = place_in(frames)
+        causes = {"time": "ran out of time", "memory": "ran out of memory", "death": "died"}
+        super().__init__(f"A worker process {causes[reason]}{self.place}.")
+
+
+class Process:
+    """A worker in a process group of its own, with a second small process that keeps it.
+
+    The keeper needs nothing of the worker's interpreter, which may be stuck in a long C call.
+    Neither hears the terminal's Ctrl-C, which is the parent's to deal with.
+    """
+
+    def __init__(self, quiet: bool = False) -> None:
+        apart: dict[str, Any] = {"start_new_session": True}
+        if sys.platform == "win32":
+            apart = {"creationflags": 0x200}  # CREATE_NEW_PROCESS_GROUP
+        self._stack, self._ending = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        output = os.open(os.devnull, os.O_WRONLY) if quiet else os.dup(1)
+        passed = (output, self._stack.fileno()) if POSIX else ()
+        try:
+            self._worker = Popen(
+                [sys.executable, "-P", CHILD, "serve", *map(str, passed)],
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=DEVNULL if quiet else None,
+                pass_fds=passed,
+                env=os.environ | ONE_THREAD | {IN_WORKER: "1"},
+                **apart,
+            )
+        finally:
+            os.close(output)
+        # If we die before this line, the worker has no job yet, and ends for want of one.
+        keep = [sys.executable, "-I", "-S", CHILD, "keep", str(self._worker.pid)]
+        self._keeper = Popen(keep, stdin=PIPE, stdout=DEVNULL, **apart)
+
+    def call(
+        self, function: Callable[[Any], T], job: Any, seconds: float | None, memory: int | None
+    ) -> T:
+        """`function(job)`, or what it raised. `memory` is in bytes, for any one process."""
+        reply = Future[bytes | None]()
+        call = cloudpickle.dumps((function, job))
+        threading.Thread(target=self._exchange, args=(call, reply), daemon=True).start()
+        reason = self._watch(reply, seconds, memory)
+        if reason or not (answer := reply.result()):
+            raise WorkerLostError(reason or "death", self._last_frames())
+        returned: T
+        returned, raised = pickle.loads(answer)
+        if raised is not None:
+            raise raised
+        return returned
+
+    def end(self) -> None:
+        with self._ending:
+            if self._keeper.returncode is None:
+                self._keeper.communicate(b".")
+                self._worker.kill()  # In case somebody has killed its keeper.
+                self._worker.wait()
+                self._stack.close()
+                for pipe in filter(None, (self._worker.stdin, self._worker.stdout)):
+                    with suppress(OSError):
+                        pipe.close()
+
+    def _exchange(self, call: bytes, reply: Future[bytes | None]) -> None:
+        """On a thread of its own, since either pipe can block."""
+        calls, answers = self._worker.stdin, self._worker.stdout
+        assert calls
+        assert answers
+        try:
+            pickle.dump((sys.path, call), calls)
+            calls.flush()
+            reply.set_result(pickle.load(answers))
+        except Exception:  # The worker has gone, at any point of either message.
+            reply.set_result(None)
+
+    def _watch(
+        self, reply: Future[bytes | None], seconds: float | None, memory: int | None
+    ) -> Reason | None:
+        """Wait for the reply, or for a reason to give it up."""
+        began, family, polls = time.monotonic(), [], count()
+        while not wait([reply], POLL_SECONDS).done:
+            if seconds is not None and time.monotonic() - began > seconds:
+                return "time"
+            with suppress(psutil.Error):
+                if memory and next(polls) % 10 == 0:  # Listing them is the slow part.
+                    worker = psutil.Process(self._worker.pid)
+                    family = [worker, *worker.children(recursive=True)]
+                if memory and any(each.memory_info().rss > memory for each in family):
+                    return "memory"
+        return None
+
+    def _last_frames(self) -> Frames:
+        """Have the worker say where it is, which ends it. One that crashed has said so already."""
+        with self._ending:
+            if not POSIX or self._stack.closed:
+                return []
+            self._worker.send_signal(signal.SIGUSR1)
+            with suppress(TimeoutExpired):
+                self._worker.wait(2)
+            self._stack.seek(0)
+            dump = self._stack.read().decode("unicode_escape", errors="replace")
+        found = re.findall(r'File "(.*)", line (\d+)', dump)
+        return [(file, int(line)) for file, line in reversed(found)]
