@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import os
 import sys
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -106,7 +107,8 @@ def _run(path: Path, source: bytes, again: bool) -> ModuleType:
     if again or name not in sys.modules:
         _search_also(path.resolve().parent)
         module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path.resolve())
+        # The processes of a plug-in's own Pool find its file through the environment.
+        module.__file__ = os.environ[name] = str(path.resolve())
         try:
             exec(compile(source, module.__file__, "exec"), vars(module))
         except BaseException:

@@ -11,9 +11,10 @@ from menace_agents.core.spec import AgentSpec, prepare
 from menace_bench.config.plan import Entrant, Matchup, Plan
 from menace_bench.config.study import Entry, Study, entries_of
 from menace_bench.config.study_file import StudyFile
+from menace_bench.running.causes import cause_of
+from menace_bench.running.importing import refuse_unguarded, try_import
 from menace_bench.running.loop import is_compiled
 from menace_bench.running.opponents import find_opponent
-from menace_bench.running.tasks import cause_of
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError
 from menace_gym.evaluation.scoring import evaluator_class
@@ -108,6 +109,9 @@ def _entrant(
             f"{entry.label} asks for {entry.games:,} games, and the study has {study.games:,}. "
             "An agent can only stop sooner, so raise the study's games."
         )
+    refuse_unguarded(entry.spec)
+    if study.timeout and isinstance(entry.spec, str):
+        try_import(name_of(entry.spec), folder, study.timeout)
     seeds, refusals = {}, {}
     for game in games:
         try:

@@ -20,7 +20,9 @@ def cause_of(error: BaseException) -> str:
 
 
 def frames_of(error: BaseException) -> Frames:
-    return [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    """Where it was raised, and then where the error was that it reports."""
+    frames = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    return frames + (frames_of(error.__cause__) if error.__cause__ else [])
 
 
 def own_frames(frames: Frames) -> Frames:

@@ -11,6 +11,8 @@ import sys
 import traceback
 from contextlib import suppress
 from functools import partial
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 
 
 def serve(output: int = 2, stack: int | None = None) -> None:
@@ -64,6 +66,17 @@ def keep(worker: int) -> None:
             os.killpg(worker, signal.SIGKILL)
 
 
-if __name__ == "__main__":
+class PlugInFinder:
+    """Finds a plug-in's file from its module's name, which its loader left in the environment."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> ModuleSpec | None:
+        file = os.environ.get(name) if name.startswith("menace_plugin_") else None
+        return spec_from_file_location(name, file) if file else None
+
+
+if __name__ == "__mp_main__":  # A plug-in's own Pool has spawned this process, as on a Mac.
+    sys.meta_path.append(PlugInFinder)
+elif __name__ == "__main__":
     role, *numbers = sys.argv[1:]
     (serve if role == "serve" else keep)(*map(int, numbers))

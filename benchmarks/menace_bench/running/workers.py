@@ -1,8 +1,6 @@
 """Worker processes, one task at a time each, so that a hang or a crash costs only that task."""
 
-import os
 import threading
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
@@ -13,9 +11,9 @@ from typing import Any, TypeVar
 from menace_agents.core.spec import prepare
 from menace_bench.running.causes import cause_of
 from menace_bench.running.opponents import OpponentSpec
-from menace_bench.running.process import IN_WORKER, Process, WorkerLostError
+from menace_bench.running.process import Process, WorkerLostError
 from menace_bench.running.tasks import Failure, Outcomes, Task, work
-from menace_gym import Game, InputError
+from menace_gym import Game
 
 T = TypeVar("T")
 Finished = Iterator[tuple[Task, Outcomes]]
@@ -82,7 +80,6 @@ class Workers:
     def __init__(
         self, jobs: int | None, timeout: float | None, new: Callable[[], Worker] = Worker
     ) -> None:
-        refuse_unguarded()
         self._workers, self._timeout = [new() for _ in range(jobs or _cores())], timeout
         self._threads, self._free = ThreadPoolExecutor(len(self._workers)), LifoQueue[Worker]()
         for worker in self._workers:
@@ -111,18 +108,6 @@ class Workers:
             return do(worker, job)
         finally:
             self._free.put(worker)
-
-
-def refuse_unguarded() -> None:
-    """Refuse to start work from the top level of a file that workers import."""
-    for frame, _ in traceback.walk_stack(None):
-        module = frame.f_globals.get("__name__", "") if frame.f_code.co_name == "<module>" else ""
-        in_worker = IN_WORKER in os.environ and module not in ("", "__main__")
-        if in_worker or module.startswith("menace_plugin_"):
-            raise InputError(
-                "It starts a comparison as it is imported, so every worker would start another. "
-                'Put that call under the guard `if __name__ == "__main__":`.'
-            )
 
 
 def _cores() -> int:

@@ -15,6 +15,7 @@ import pytest
 
 from menace_agents import make
 from menace_bench import compare, load
+from menace_bench.running import importing
 from menace_gym import InputError
 
 SMALL = {"opponents": ["random"], "games": 20, "checkpoints": 4}
@@ -159,8 +160,23 @@ def test_a_plug_in_that_starts_a_comparison_is_told_of_the_guard(plug_ins, named
     assert make(f"{plug_ins}:MonteCarlo").view == "canonical"
 
 
+def test_the_timeout_ends_a_plug_in_that_loops_as_it_is_imported(tmp_path, monkeypatch):
+    monkeypatch.setattr(importing, "MIN_IMPORT_SECONDS", 0)
+    (tmp_path / "loops.py").write_text("\n\nwhile True: __import__('time').sleep(1)\n")
+    with pytest.raises(InputError, match=r"timeout of 2 seconds \(loops.py, line 3\)"):
+        compare(agents=[f"{tmp_path}/loops.py"], timeout=2, **SMALL)
+
+
+def test_a_module_that_compares_its_own_class_does_not_multiply(plug_ins, start, tmp_path):
+    call = "compare(agents=[MonteCarlo], opponents=['random'], seeds=1, games=5, jobs=1)"
+    plug_ins.write_text(f"{plug_ins.read_text()}\nfrom menace_bench import compare\n{call}\n")
+    (tmp_path / "script.py").write_text("import mine")
+    assert start("script").wait(300) == 1
+    assert 'if __name__ == "__main__"' in (tmp_path / "0.log").read_text()
+
+
 def test_a_plug_in_may_use_a_pool_of_its_own(plug_ins):
-    agents = [f"{plug_ins}:Pooled,method={method}" for method in ("fork",)]
+    agents = [f"{plug_ins}:Pooled,method={method}" for method in ("fork", "spawn")]
     results = compare(agents=agents, seeds=1, jobs=1, timeout=120, **SMALL)
     assert results.runs["unplayed"].tolist() == [0] * len(agents)
 

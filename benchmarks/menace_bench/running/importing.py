@@ -1,0 +1,72 @@
+"""Guards against what a plug-in does as it is imported: starting more work, or never ending."""
+
+import os
+import sys
+import traceback
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+from menace_agents.core import registry
+from menace_bench.running.causes import cause_of
+from menace_bench.running.process import IN_WORKER, WorkerLostError
+from menace_bench.running.workers import START_UP_SECONDS, Worker
+from menace_gym import InputError
+
+MIN_IMPORT_SECONDS = 20
+"""Enough to import torch, however short the timeout of a run is."""
+
+
+def refuse_unguarded(agent: object) -> None:
+    """Refuse a comparison that is asked for by the top level of a file that workers import."""
+    frames = [frame for frame, _ in traceback.walk_stack(None)]
+    names = {f.f_globals.get("__name__") for f in frames if f.f_code.co_name == "<module>"}
+    importing = names & sys.modules.keys() - {"__main__"}
+    if (
+        any(frame.f_code is registry.find.__code__ for frame in frames)
+        or (isinstance(agent, type) and agent.__module__ in importing)
+        or (importing and IN_WORKER in os.environ)
+    ):
+        raise InputError(
+            "The agent's file starts a comparison as it is imported, and every worker imports it. "
+            'Put that call under the guard `if __name__ == "__main__":`.'
+        )
+
+
+def try_import(name: str, folder: Path, timeout: float) -> None:
+    """Have a worker import a plug-in first, since an import in this process cannot be ended."""
+    source = None
+    if registry.file_of(name):
+        name = str((folder / Path(name).expanduser()).absolute())
+        path = registry.file_of(name)
+        source = path.read_bytes() if path and path.is_file() else None
+    if name not in registry.BUILT_IN:
+        _try_once(name, source, timeout)
+
+
+def import_in(worker: Worker, name: str, timeout: float) -> None:
+    """Import an agent in a worker, or raise an `InputError` that says what stopped it."""
+    worker.call(_find, "q", START_UP_SECONDS)  # Our own imports are no part of its time.
+    seconds = max(timeout, MIN_IMPORT_SECONDS)
+    try:
+        worker.call(_find, name, seconds)
+    except WorkerLostError as lost:
+        what = {
+            "time": f"it had not ended after the timeout of {seconds:g} seconds",
+            "memory": "it went over the limit of memory",
+            "death": "it crashed or ended its process",
+        }
+        raise InputError(f"Cannot import {name}: {what[lost.reason]}{lost.place}.") from None
+
+
+@cache
+def _try_once(name: str, source: bytes | None, timeout: float) -> None:
+    with closing(Worker(quiet=True)) as worker:
+        import_in(worker, name, timeout)
+
+
+def _find(name: str) -> None:
+    try:
+        registry.find(name)
+    except InputError as error:  # The author's line is known only in this process.
+        raise InputError(cause_of(error)) from None
