@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from menace_bench.running.tasks import cause_of
+from menace_bench.running.causes import cause_of
 
 # A pipe or a file has no width to wrap at.
 console = Console(markup=False, highlight=False, emoji=False)
