@@ -1,76 +1,107 @@
-"""Medians and comparisons of "games to the target", where infinity means "never got there"."""
+"""Estimates over seeds, with 95% intervals that hold from five seeds up.
 
-from math import inf, nan
+Bootstraps and Student's interval do not: five seeds too often miss a rare, slow kind of run.
+"""
+
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
 from menace_gym.arrays import Floats
 
-RESAMPLES = 4000
+TAIL = 0.025
 ENOUGH_SEEDS = 5
-"""With fewer, the interval of a median is their range, and covers far less than 95%."""
-NEVER = 1e30
-"""Stands in for infinity, which an interpolated percentile would turn into NaN."""
+"""With fewer, no interval keeps its promise, and no difference is claimed."""
 
 
 class Estimate(NamedTuple):
     value: float
     low: float
     high: float
-    """A 95% interval over seeds. A bootstrap gives NaN for a single seed."""
+    """NaN for a single seed."""
 
 
-def median(times: Floats) -> Estimate:
-    """
+UNKNOWN = Estimate(nan, nan, nan)
+
+
+def median(values: Floats) -> Estimate:
+    """With the interval between two order statistics, which holds for any distribution.
+
+    Up to eight seeds that is their range. Infinity may stand for "never".
+
     >>> median(np.array([10, 20, np.inf]))
     Estimate(value=20.0, low=10.0, high=inf)
     """
-    from scipy.stats import bootstrap
+    from scipy.special import bdtr
 
-    finite = np.sort(np.minimum(times, NEVER))
-    found = [float(np.median(finite)), nan, nan]
-    if len(times) > 1:
-        found[1:] = bootstrap(
-            (finite,),
-            np.median,
-            n_resamples=RESAMPLES,
-            batch=max(1, 2_000_000 // len(times)),
-            method="percentile",
-            rng=0,
-        ).confidence_interval
-    return Estimate(*(inf if value > NEVER**0.5 else float(value) for value in found))
+    ordered, n = np.sort(values), len(values)
+    if n < 2:
+        return Estimate(float(ordered[0]), nan, nan) if n else UNKNOWN
+    # The seeds below the true median are as many as the heads in n tosses of a coin.
+    outside = max(int((bdtr(np.arange(n), n, 0.5) <= TAIL).sum()) - 1, 0)
+    middle = (ordered[(n - 1) // 2] + ordered[n // 2]) / 2
+    return Estimate(float(middle), float(ordered[outside]), float(ordered[-1 - outside]))
 
 
-def mean(scores: Floats) -> Estimate:
-    """With Student's interval, which for a single seed is the score itself.
+def mean(values: Floats, unseen: tuple[float, float] | None = None) -> Estimate:
+    """With an interval that allows for one more seed, as low or as high as `unseen` says.
 
-    >>> [round(number, 2) for number in mean(np.array([1.0, 2.0, 3.0]))]
-    [2.0, -0.48, 4.48]
+    Unless given, that seed lies as far outside the values as they lie apart. This is Gaffke's
+    bound: a quantile of the mean under uniformly random weights, with the unseen seed among them.
+
+    >>> [round(number, 2) for number in mean(np.ones(5), unseen=(0, 1))]
+    [1.0, 0.48, 1.0]
     """
-    from scipy.stats import t
+    if len(values) < 2:
+        return Estimate(float(values[0]), nan, nan) if len(values) else UNKNOWN
+    lowest, highest = unseen or (values.min() - np.ptp(values), values.max() + np.ptp(values))
+    centre = float(values.mean())
+    low = _weighted_mean_quantile(np.append(values, lowest), TAIL)
+    high = _weighted_mean_quantile(np.append(values, highest), 1 - TAIL)
+    return Estimate(centre, min(low, centre), max(high, centre))
 
-    centre, n = float(scores.mean()), len(scores)
-    half = float(t.ppf(0.975, n - 1) * scores.std(ddof=1) / n**0.5) if n > 1 else 0.0
-    return Estimate(centre, centre - half, centre + half)
+
+def _weighted_mean_quantile(values: Floats, quantile: float) -> float:
+    """From the beta distribution with the same range, mean and variance, so with no sampling."""
+    from scipy.special import betaincinv
+
+    if (span := np.ptp(values)) < 1e-9:
+        return float(values[0])
+    scaled = (values - values.min()) / span
+    centre, variance = scaled.mean(), scaled.var() / (len(values) + 1)
+    size = centre * (1 - centre) / variance - 1
+    return float(values.min() + span * betaincinv(centre * size, (1 - centre) * size, quantile))
+
+
+def share(value: float, n: int) -> Estimate:
+    """A share of `n` trials, with Clopper and Pearson's interval.
+
+    A share of 0 or 1 can be wrong on one side only, which then takes both tails.
+
+    >>> round(share(1.0, 5).low, 2)
+    0.55
+    """
+    from scipy.special import betaincinv
+
+    if n < 2:
+        return Estimate(value, nan, nan)
+    hits, misses, tail = value * n, (1 - value) * n, TAIL if 0 < value < 1 else 2 * TAIL
+    low = betaincinv(hits, misses + 1, tail) if hits else 0
+    high = betaincinv(hits + 1, misses, 1 - tail) if misses else 1
+    return Estimate(value, float(low), float(high))
 
 
 def chance_faster(ours: Floats, theirs: Floats) -> Estimate:
-    """The chance that a run of ours gets there before one of theirs. A tie counts as half.
+    """The chance that a run of ours takes less than one of theirs. A tie counts as half.
+
+    It varies no more than a share of as many trials as the smaller side has seeds.
 
     >>> chance_faster(np.array([1.0, 3.0]), np.array([3.0, np.inf])).value
     0.875
     """
-    # Times fall on a few checkpoints, so resampling their counts is as good as resampling seeds.
-    levels, rng = np.union1d(ours, theirs), np.random.default_rng(0)
-    shares = []
-    for times in (ours, theirs):
-        observed = np.bincount(np.searchsorted(levels, times), minlength=len(levels)) / len(times)
-        resampled = rng.multinomial(len(times), observed, RESAMPLES) / len(times)
-        shares.append(np.vstack([observed, resampled]))
-    later = 1 - shares[1].cumsum(axis=1) + shares[1] / 2
-    chances = (shares[0] * later).sum(axis=1).clip(0, 1).round(12)
-    if min(len(ours), len(theirs)) < 2:
-        return Estimate(float(chances[0]), nan, nan)
-    low, high = np.percentile(chances[1:], [2.5, 97.5]).tolist()
-    return Estimate(float(chances[0]), low, high)
+    if np.isnan(ours).any():
+        return UNKNOWN
+    ordered = np.sort(theirs)
+    sooner = (np.searchsorted(ordered, ours) + np.searchsorted(ordered, ours, "right")).mean() / 2
+    return share(1 - float(sooner) / len(theirs), min(len(ours), len(theirs)))

@@ -1,7 +1,5 @@
 """The results of a comparison, as data frames."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -11,145 +9,208 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from menace_bench.analysis.entries import Entry
+from menace_bench.analysis.rankings import Ranking, Standing, over_games, rank
 from menace_bench.analysis.statistics import Estimate, chance_faster, median
-from menace_bench.running.readings import columns
 from menace_bench.storage.record import Record
-from menace_gym import Game, get_game
-from menace_gym.arrays import Floats
-from menace_gym.evaluation.scoring import evaluator_class
+from menace_gym import Game, InputError, get_game
 
-RUN = ["agent", "opponent", "seed"]
+KEY = ["game", "agent", "opponent"]
 SUMMARY = """agent opponent seat seeds games reached games_to_target games_to_target_low
 games_to_target_high target final_regret final_win final_draw final_loss unbeatable
-games_to_unbeatable games_lost blunder_rate met_before seconds"""
-PAIRS = "agent rival opponent probability_faster low high"
+games_to_unbeatable games_lost blunder_rate met_before seconds
+game learning_time learning_time_low learning_time_high ranked note knowledge origin
+given_away given_away_low given_away_high final_mean_regret simulated
+shared_games shared_learning_time shared_learning_time_low shared_learning_time_high"""
+PAIRS = """agent rival opponent probability_faster low high
+game games probability_less_time less_time_low less_time_high"""
+OVERALL = (
+    "agent opponent seeds games learning_time learning_time_low learning_time_high ranked note"
+)
+SHOWN = "agent game opponent seeds games learning_time learning_time_low learning_time_high note"
 
 
 @dataclass(frozen=True, repr=False)
 class Tables:
     record: Record
     curves: pd.DataFrame
-    """A row for each agent, opponent, seed and checkpoint."""
+    """A row for each game, agent, opponent, seed and checkpoint."""
     runs: pd.DataFrame
-    """A row for each agent, opponent and seed: its `seconds`, and any `unplayed` games."""
+    """A row for each game, agent, opponent and seed: its `seconds`, and any `unplayed` games."""
     folder: Path | None = None
 
     @property
     def game(self) -> Game:
-        return get_game(self.record.settings["game"])
+        """The first, if there are several."""
+        return get_game(self.record.games[0].name)
 
     @property
     def exact(self) -> bool:
-        return evaluator_class(self.game).exact
+        return all(game.exact for game in self.record.games)
 
     @cached_property
-    def groups(self) -> dict[tuple[str, str], pd.DataFrame]:
-        """The curves of each agent against each opponent."""
-        grouped: Any = self.curves.groupby(["agent", "opponent"], sort=False)
-        return dict(iter(grouped))
+    def entries(self) -> list[Entry]:
+        """One for each game, opponent and agent that has a finished or a failed run."""
+        curves, runs = (
+            dict(iter(table.groupby(KEY, sort=False))) for table in (self.curves, self.runs)
+        )
+        games, found = {game.name: game for game in self.record.games}, []
+        for opponent in self.record.opponents:
+            for agent in self.record.agents:
+                key = opponent.game, agent.label, opponent.label
+                failures = [f for f in self.record.failures if (f.game, f.agent, f.opponent) == key]
+                if key in runs or failures:
+                    own = (
+                        (curves[key], runs[key])
+                        if key in runs
+                        else (self.curves[:0], self.runs[:0])
+                    )
+                    found.append(Entry(agent, games[opponent.game], opponent, *own, failures))
+        return found
 
     @cached_property
-    def times(self) -> dict[tuple[str, str], Floats]:
-        """For the same pairs, each seed's games to the target. Infinity means never."""
-        targets = {opponent.label: opponent.target for opponent in self.record.opponents}
-        return {
-            key: first_time(
-                curves, evaluator_class(self.game).shortfall(curves, targets[key[1]]) <= 0
-            )
-            for key, curves in self.groups.items()
-        }
+    def rankings(self) -> list[Ranking]:
+        """One for each game and opponent."""
+        return [
+            rank(game, opponent, [entry for entry in self.entries if entry.opponent is opponent])
+            for game in self.record.games
+            for opponent in self.record.opponents
+            if opponent.game == game.name
+        ]
+
+    @cached_property
+    def overall_rankings(self) -> list[Ranking]:
+        """One for each opponent against which agents are ranked in several games."""
+        against: dict[str, list[Ranking]] = {}
+        for ranking in self.rankings:
+            if ranking.ranked:
+                against.setdefault(ranking.opponent.label, []).append(ranking)
+        return [over_games(rankings) for rankings in against.values() if len(rankings) > 1]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """The ranking against each opponent. An empty cell is a median not reached."""
-        order = [opponent.label for opponent in self.record.opponents]
-        rows = sorted(
-            (self._summarise(*key) for key in self.groups),
-            key=lambda row: (
-                *(order.index(row["opponent"]), row["games_to_target"]),
-                *(-row["reached"], row["final_loss"] - row["final_win"]),
-            ),
-        )
-        return pd.DataFrame(rows, columns=SUMMARY.split()).replace(np.inf, np.nan)
+        """The ranking in each game against each opponent. A grid's options are its last columns."""
+        rows = [self._row(ranking, each) for ranking in self.rankings for each in ranking.standings]
+        columns = dict.fromkeys([*SUMMARY.split(), *(name for row in rows for name in row)])
+        return pd.DataFrame(rows, columns=list(columns))
+
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        """The ranking over all games, against each opponent. It is empty for a single game."""
+        rows = [
+            (
+                s.label,
+                ranking.opponent.label,
+                s.seeds,
+                ranking.games,
+                *s.estimate,
+                not s.note,
+                s.note,
+            )
+            for ranking in self.overall_rankings
+            for s in ranking.standings
+        ]
+        return pd.DataFrame(rows, columns=OVERALL.split())
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """The chance that a run of `agent` reaches the target before a run of `opponent`.
-
-        Both are followed only as far as the shorter was run.
+        """The chance that a run of `agent` touches the target before a run of `rival`, and the
+        chance that its learning time is less. Both are followed only as far as the shorter was run.
         """
-        lengths = {agent.label: agent.games for agent in self.record.agents}
-
-        def race(*keys: tuple[str, str]) -> Estimate:
-            end = min(lengths[agent] for agent, _ in keys)
-            times = (self.times[key] for key in keys)
-            return chance_faster(*(np.where(each <= end, each, np.inf) for each in times))
-
-        rows = [
-            (ours[0], theirs[0], ours[1], *race(ours, theirs))
-            for ours, theirs in permutations(self.times, 2)
-            if ours[1] == theirs[1]
-        ]
+        rows = []
+        for opponent in self.record.opponents:
+            entries = [e for e in self.entries if e.opponent is opponent and e.seeds]
+            lengths = {entry.agent.games for entry in entries}
+            times = {(e, games): e.learning_times(games) for e in entries for games in lengths}
+            for ours, theirs in permutations(entries, 2):
+                end = min(ours.agent.games, theirs.agent.games)
+                touches = (
+                    np.where(e.first_touches <= end, e.first_touches, np.inf)
+                    for e in (ours, theirs)
+                )
+                names = ours.agent.label, theirs.agent.label, opponent.label
+                row = (*names, *chance_faster(*touches), opponent.game, end)
+                rows.append((*row, *chance_faster(times[ours, end], times[theirs, end])))
         return pd.DataFrame(rows, columns=PAIRS.split())
 
-    def estimate(self, agent: str, opponent: str) -> Estimate:
-        """The median games to the target."""
-        return self._estimates[agent, opponent]
+    @cached_property
+    def groups(self) -> dict[tuple[str, ...], pd.DataFrame]:
+        """The curves by `(agent, opponent)`, or with several games by `(agent, opponent, game)`."""
+        return {self._key(entry): entry.curves for entry in self.entries if entry.seeds}
 
     @cached_property
-    def _estimates(self) -> dict[tuple[str, str], Estimate]:
-        return {key: median(times) for key, times in self.times.items()}
+    def times(self) -> dict[tuple[str, ...], Any]:
+        """By the same keys, each seed's first touch of the target. Infinity means never."""
+        return {self._key(entry): entry.first_touches for entry in self.entries if entry.seeds}
 
-    def _summarise(self, agent: str, opponent: str) -> dict[str, Any]:
-        curves, estimate = self.groups[agent, opponent], self.estimate(agent, opponent)
-        games = curves["games"].max()
-        last = curves[curves["games"] == games]
-        final = last.mean(numeric_only=True)
-        runs = self.runs[(self.runs["agent"] == agent) & (self.runs["opponent"] == opponent)]
-        row = {
-            "agent": agent,
-            "opponent": opponent,
-            "seat": self.record.settings["seat"],
-            "seeds": len(last),
-            "games": games,
-            "reached": np.isfinite(self.times[agent, opponent]).mean(),
-            "games_to_target": estimate.value,
-            "games_to_target_low": estimate.low,
-            "games_to_target_high": estimate.high,
-            "target": next(o.target for o in self.record.opponents if o.label == opponent),
-            "final_regret": last["greedy_regret"].median(),
-            **{f"final_{end}": final[f"greedy_{end}"] for end in ("win", "draw", "loss")},
-            "games_lost": final["lost"],
-            "blunder_rate": final.get("greedy_blunder_rate", np.nan),
-            "met_before": final.get("met_before", np.nan),
-            "seconds": runs["seconds"].median(),
-        }
-        if self.exact:
-            row["unbeatable"] = (last["worst_loss"] == 0).mean()
-            row["games_to_unbeatable"] = np.median(first_time(curves, curves["worst_loss"] == 0))
-        return row
+    def estimate(self, agent: str, opponent: str, game: str | None = None) -> Estimate:
+        """The median first touch. Name the `game` if there are several."""
+        if len(self.record.games) == 1:
+            return median(self.times[agent, opponent])
+        if game is None:
+            raise InputError("These results hold several games. Name one with game=.")
+        return median(self.times[agent, opponent, game])
 
     def fault(self) -> str | None:
-        """What is wrong with tables that were read from files, if anything."""
-        numbers = [(self.curves, ("seed", *columns(self.game)))]
-        for table, names in [*numbers, (self.runs, ("seed", "seconds", "unplayed"))]:
-            for name in names:
-                if name not in table or (len(table) and table[name].dtype.kind not in "if"):
-                    return f"the column {name} is missing, or holds more than numbers"
-            if table[RUN].isna().to_numpy().any():
-                return "a row names an agent or opponent that run.json does not"
+        """What is wrong with the tables, if they do not hold the runs that the record names."""
         lengths = {agent.label: agent.games for agent in self.record.agents}
         ends = self.curves[self.curves["games"] == self.curves["agent"].map(lengths)]
         whole = len(ends) == len(self.runs) and ends["greedy_loss"].notna().all()
-        return None if whole else "curves.csv is cut short"
+        return None if whole else "the curves are cut short"
+
+    def _key(self, entry: Entry) -> tuple[str, ...]:
+        key = entry.agent.label, entry.opponent.label, entry.game.name
+        return key if len(self.record.games) > 1 else key[:2]
+
+    def _row(self, ranking: Ranking, standing: Standing) -> dict[str, Any]:
+        entry, agent = standing.entry, standing.agent
+        return {
+            "agent": agent.label,
+            "opponent": entry.opponent.label,
+            "game": entry.game.name,
+            "seat": self.record.settings["seat"],
+            "seeds": entry.seeds,
+            "games": agent.games,
+            "target": entry.opponent.target,
+            "ranked": not standing.note,
+            "note": standing.note,
+            "knowledge": entry.knowledge,
+            "origin": agent.origin,
+            "shared_games": ranking.games,
+            **_spread("shared_learning_time", standing.estimate),
+            **(_measures(entry) if entry.seeds else {}),
+            **{f"option_{k}" if k in SUMMARY.split() else k: v for k, v in agent.grid.items()},
+        }
 
     def __repr__(self) -> str:
-        return self.summary.iloc[:, :9].to_string(index=False)
+        return self.summary[SHOWN.split()].round(1).to_string(index=False)
 
     def _repr_html_(self) -> str:
-        return self.summary.iloc[:, :9].to_html(index=False, na_rep="")
+        return self.summary[SHOWN.split()].round(1).to_html(index=False, na_rep="")
 
 
-def first_time(curves: pd.DataFrame, condition: pd.Series[bool]) -> Floats:
-    """For each seed, the first checkpoint at which a condition holds, or infinity."""
-    return curves["games"].where(condition, np.inf).groupby(curves["seed"]).min().to_numpy(float)
+def _measures(entry: Entry) -> dict[str, float]:
+    found = {
+        **_spread("learning_time", entry.learning_time()),
+        **_spread("given_away", entry.learning_time(greedy=False)),
+        **_spread("games_to_target", median(entry.first_touches)),
+        "reached": np.isfinite(entry.first_touches).mean(),
+        "final_regret": np.median(entry.readings("greedy_regret")[:, -1]),
+        "final_mean_regret": entry.regrets()[:, -1].mean(),
+        **{f"final_{end}": entry.final(f"greedy_{end}") for end in ("win", "draw", "loss")},
+        "games_lost": entry.final("lost"),
+        "blunder_rate": entry.final("greedy_blunder_rate"),
+        "met_before": entry.final("met_before"),
+        "seconds": entry.runs["seconds"].median(),
+        "simulated": entry.simulated,
+    }
+    if entry.game.exact:
+        unbeatable = entry.readings("worst_loss") == 0
+        found["unbeatable"] = unbeatable[:, -1].mean()
+        found["games_to_unbeatable"] = np.median(entry.first(unbeatable))
+    # A median that was not reached is an empty cell.
+    return {name: np.nan if np.isinf(value) else value for name, value in found.items()}
+
+
+def _spread(name: str, estimate: Estimate) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))

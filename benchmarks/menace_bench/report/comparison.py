@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from menace_agents.core.settings import spell
-from menace_bench.analysis.statistics import ENOUGH_SEEDS, RESAMPLES
+from menace_bench.analysis.statistics import ENOUGH_SEEDS
 from menace_bench.analysis.tables import Tables
 from menace_bench.report import wording
 from menace_bench.report.pages import write_page
@@ -31,6 +31,6 @@ def write_report(results: Tables, figures: Mapping[str, Figure], path: Path) -> 
         pairs={(row.agent, row.opponent, row.opponent): row for row in results.pairs.itertuples()},
         show_pairs=1 < len(record.agents) <= MAX_IN_A_GRID,
         enough_seeds=ENOUGH_SEEDS,
-        resamples=RESAMPLES,
+        resamples=0,
         puzzles=len(puzzles.positions) if puzzles else 0,
     )

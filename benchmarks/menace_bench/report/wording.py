@@ -73,7 +73,7 @@ def listing(names: list[str]) -> str:
 
 
 def all_rows(results: Tables) -> list[Any]:
-    return list(results.summary.itertuples())
+    return [row for row in results.summary.itertuples() if row.seeds]
 
 
 def rows(results: Tables, opponent: str) -> list[Any]:

@@ -1,0 +1,133 @@
+"""Agents in order of learning time, over the same number of games, and what can be claimed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+
+from menace_bench.analysis.eligibility import obstacle, reasons
+from menace_bench.analysis.entries import Entry
+from menace_bench.analysis.learning_time import mean_time
+from menace_bench.analysis.statistics import ENOUGH_SEEDS, UNKNOWN, Estimate, median
+from menace_bench.storage.record import AgentRecord, GameRecord, OpponentRecord
+
+GROUPS = ("moves", "form", "head start", "rules")
+"""What agents are told, from least to most."""
+STAGES = (0.01, 0.1, 1)
+
+
+class Standing(NamedTuple):
+    agent: AgentRecord
+    knowledge: str
+    seeds: int
+    estimate: Estimate
+    """Of what the agents are ordered by. Less is better."""
+    note: str
+    """Why it is unranked, if it is."""
+    entries: Sequence[Entry]
+    """One for each game."""
+
+    @property
+    def label(self) -> str:
+        return self.agent.label
+
+    @property
+    def entry(self) -> Entry:
+        return self.entries[0]
+
+    def beats(self, other: "Standing") -> bool:
+        """Every difference that is claimed anywhere passes this test."""
+        enough = min(self.seeds, other.seeds) >= ENOUGH_SEEDS
+        return enough and self.estimate.high < other.estimate.low
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    game: GameRecord | None
+    """None for the ranking over all games."""
+    opponent: OpponentRecord
+    games: int
+    """The length of the shortest ranked run. Every agent is measured only so far."""
+    standings: list[Standing]
+    obstacle: str = ""
+
+    @property
+    def ranked(self) -> list[Standing]:
+        return [each for each in self.standings if not each.note]
+
+    @property
+    def unranked(self) -> list[Standing]:
+        return [each for each in self.standings if each.note]
+
+    @property
+    def groups(self) -> dict[str, list[Standing]]:
+        """The ranked agents, by what they are told."""
+        found = {told: [s for s in self.ranked if s.knowledge == told] for told in GROUPS}
+        return {told: standings for told, standings in found.items() if standings}
+
+    def stages(self) -> dict[int, list[Standing]]:
+        """The order by median regret, at the readings nearest to 1%, 10% and all of the games.
+
+        If some agents ran for longer, the end of the longest runs is one more stage.
+        """
+        if not self.ranked:
+            return {}
+        common = reduce(np.intersect1d, (each.entry.checkpoints for each in self.ranked))
+        common = common[common > 0]
+        nearest = [
+            common[abs(common - part * self.games).argmin()] for part in STAGES[:-1] if common.size
+        ]
+        moments = {*map(int, nearest), self.games, max(each.agent.games for each in self.ranked)}
+        return {
+            games: _ordered(
+                each._replace(estimate=median(_regrets_after(each.entry, games)))
+                for each in self.ranked
+                if each.agent.games >= games
+            )
+            for games in sorted(moments)
+        }
+
+
+def rank(game: GameRecord, opponent: OpponentRecord, entries: Sequence[Entry]) -> Ranking:
+    notes = ["; ".join(reasons(entry)) or obstacle(opponent) for entry in entries]
+    lengths = [entry.agent.games for entry in entries]
+    ranked = [games for games, note in zip(lengths, notes, strict=True) if not note]
+    games = min(ranked, default=max(lengths, default=0))
+    standings = []
+    for entry, note in zip(entries, notes, strict=True):
+        time = entry.learning_time(games) if entry.agent.games >= games else UNKNOWN
+        standings.append(Standing(entry.agent, entry.knowledge, entry.seeds, time, note, [entry]))
+    return Ranking(game, opponent, games, _ordered(standings), obstacle(opponent))
+
+
+def over_games(rankings: Sequence[Ranking]) -> Ranking:
+    """By the mean over games of each seed's learning time. An agent must be ranked in them all."""
+    games = min(ranking.games for ranking in rankings)
+    standings = []
+    for label in dict.fromkeys(each.label for ranking in rankings for each in ranking.standings):
+        own = [each for ranking in rankings for each in ranking.standings if each.label == label]
+        entries = [each.entry for each in own if not each.note]
+        seeds = reduce(np.intersect1d, (each.entry.runs["seed"].to_numpy() for each in own))
+        time, note = UNKNOWN, f"is ranked in only {len(entries)} of the {len(rankings)} games"
+        if len(entries) == len(rankings) and len(seeds):
+            times = [e.learning_times(games)[np.isin(e.runs["seed"], seeds)] for e in entries]
+            worst = float(np.mean([entry.worst_time(games) for entry in entries]))
+            time, note = mean_time(np.mean(times, axis=0), games, worst), ""
+        told = max((each.knowledge for each in own), key=GROUPS.index)
+        standings.append(Standing(own[0].agent, told, len(seeds), time, note, entries))
+    return Ranking(None, rankings[0].opponent, games, _ordered(standings))
+
+
+def _ordered(standings: Iterable[Standing]) -> list[Standing]:
+    def place(each: Standing) -> tuple[bool, float]:
+        return bool(each.note), np.inf if isnan(each.estimate.value) else each.estimate.value
+
+    return sorted(standings, key=place)
+
+
+def _regrets_after(entry: Entry, games: int) -> np.ndarray:
+    """A longer run may have no reading just where a shorter one ends."""
+    return np.array([np.interp(games, entry.checkpoints, run) for run in entry.regrets()])
