@@ -34,7 +34,7 @@ class Shared:
 
 @dataclass(frozen=True)
 class PPOSettings(Shared):
-    learning_rate: float = option(0.0056, "Adam's step size.", RATE, gt=0, le=10)
+    learning_rate: float = option(0.0056, "Adam's step size.", RATE, also="alpha", gt=0, le=10)
     n_steps: int = option(256, ROLLOUT, [64, 128, 256], ge=2, le=MAX_MOVES)
     batch_size: int = option(64, "Moves in a gradient step.", [64, 128, 256], ge=2, le=MAX_MOVES)
     n_epochs: int = option(10, "Passes over a rollout.", [3, 5, 10], ge=1, le=1000)
@@ -46,7 +46,7 @@ class PPOSettings(Shared):
 @dataclass(frozen=True)
 class A2CSettings(Shared):
     net_arch: Widths = option((256,), "Units in each hidden layer.", LAYERS)
-    learning_rate: float = option(0.0029, "RMSprop's step size.", RATE, gt=0, le=10)
+    learning_rate: float = option(0.0029, "RMSprop's step size.", RATE, also="alpha", gt=0, le=10)
     n_steps: int = option(16, ROLLOUT, [16, 32, 64], ge=1, le=MAX_MOVES)
     gae_lambda: float = option(0.5, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
     ent_coef: float = option(0.17, "Reward for variety.", ENTROPY, ge=0, le=100)
@@ -55,7 +55,9 @@ class A2CSettings(Shared):
 @dataclass(frozen=True)
 class TRPOSettings(Shared):
     net_arch: Widths = option((128,), "Units in each hidden layer.", LAYERS)
-    learning_rate: float = option(0.01, "Adam's step size, for the values.", RATE, gt=0, le=10)
+    learning_rate: float = option(
+        0.01, "Adam's step size, for the values.", RATE, also="alpha", gt=0, le=10
+    )
     n_steps: int = option(256, ROLLOUT, [128, 256, 512], ge=2, le=MAX_MOVES)
     batch_size: int = option(128, "Moves in a gradient step of the values.", ge=1, le=MAX_MOVES)
     n_critic_updates: int = option(5, "The values' passes over a rollout.", [5, 10], ge=1, le=1000)
@@ -67,7 +69,7 @@ class TRPOSettings(Shared):
 @dataclass(frozen=True)
 class DQNSettings(Shared):
     net_arch: Widths = option((256,), "Units in each hidden layer.", LAYERS)
-    learning_rate: float = option(0.0074, "Adam's step size.", RATE, gt=0, le=10)
+    learning_rate: float = option(0.0074, "Adam's step size.", RATE, also="alpha", gt=0, le=10)
     buffer_size: int = option(20_000, "Moves kept for replay.", ge=1, le=MAX_MOVES)
     learning_starts: int = option(100, "Random moves before learning.", ge=0)
     batch_size: int = option(128, "Moves in a gradient step.", [64, 128, 256], ge=1, le=MAX_MOVES)

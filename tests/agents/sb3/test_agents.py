@@ -34,7 +34,8 @@ def test_it_learns_and_never_plays_an_illegal_move(name):
 
 
 def test_the_stock_algorithm_is_unmasked_and_options_reach_sb3():
-    agent = make("ppo,mask=false,max_grad_norm=0.25,net_arch=8")
+    agent = make("ppo,mask=false,max_grad_norm=0.25,net_arch=8,alpha=0.125")
+    assert agent.model.learning_rate == 0.125
     assert agent.policy(GAME.tree.positions, GAME.tree.masks)[~GAME.tree.masks].all()
     assert agent.model.max_grad_norm == 0.25
 
