@@ -4,7 +4,19 @@ from menace_agents.core.agent import Agent, StepAgent
 from menace_agents.core.learner import Learner, make
 from menace_agents.core.registry import names
 from menace_agents.core.saving import load, save
+from menace_agents.sb3.adapter import as_policy
 from menace_agents.tabular.bead_plots import draw_boxes
 from menace_agents.tabular.matchboxes import boxes
 
-__all__ = ["Agent", "Learner", "StepAgent", "boxes", "draw_boxes", "load", "make", "names", "save"]
+__all__ = [
+    "Agent",
+    "Learner",
+    "StepAgent",
+    "as_policy",
+    "boxes",
+    "draw_boxes",
+    "load",
+    "make",
+    "names",
+    "save",
+]
