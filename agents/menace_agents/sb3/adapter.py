@@ -145,5 +145,5 @@ def _normalised(layer: Any, observations: Any, masks: Bools) -> Any:
 
 def _one_by_one(layer: Any, observations: Any, masks: Bools) -> Any:
     rows = iterate(batch_space(layer.env.observation_space, len(masks)), observations)
-    batch = create_empty_array(layer.observation_space, len(masks))
+    batch: Any = create_empty_array(layer.observation_space, len(masks))
     return concatenate(layer.observation_space, [layer.observation(row) for row in rows], batch)

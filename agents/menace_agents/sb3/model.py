@@ -68,6 +68,7 @@ class Trainer(ABC):
             "net_arch": list(net_arch),
             "features_extractor_class": DropMask,
             "features_extractor_kwargs": {"n_actions": game.n_actions},
+            "join_weights": self.joins_weights,
             **(policy_kwargs or {}),
         }
         envs = DummyVecEnv([lambda: Spaces(width, game.n_actions)] * n_envs)
@@ -75,8 +76,6 @@ class Trainer(ABC):
             self.policy_class, envs, policy_kwargs=design, device="cpu", **options
         )
         self.model.set_logger(Logger(None, []))  # SB3's default would leave a folder for each run.
-        if self.joins_weights:
-            self.model.policy.join_weights()
 
     @abstractmethod
     def network(self) -> Callable[[Singles], Singles]:

@@ -46,7 +46,12 @@ class JoinedWeights(BasePolicy):
     one for every weight and bias.
     """
 
-    def join_weights(self) -> None:
+    def __init__(self, *arguments: Any, join_weights: bool, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        if join_weights:
+            self._join()
+
+    def _join(self) -> None:
         """Keep the optimiser that SB3 chose, and give it the one tensor."""
         stock: Any = self.optimizer
         self._parts = stock.param_groups[0]["params"]

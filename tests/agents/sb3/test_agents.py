@@ -74,6 +74,16 @@ def test_a_copy_of_a_trained_agent_goes_on_as_the_original_does(spec, clone):
     assert same(agent, twin)
 
 
+@pytest.mark.parametrize("name", ["a2c", "dqn"])
+def test_sb3_can_save_and_load_the_model(name, tmp_path):
+    agent = make(name)
+    agent.learn(make_env(), 40)
+    agent.model.save(tmp_path / "model.zip")
+    loaded = type(agent.model).load(tmp_path / "model.zip", device="cpu")
+    for key, weights in loaded.policy.state_dict().items():
+        np.testing.assert_array_equal(weights, agent.arrays()[key])
+
+
 def test_epsilon_falls_with_the_games_played_and_goes_on_after_loading(tmp_path):
     options = {"exploration_initial_eps": 0.9, "exploration_final_eps": 0.1}
     agent = make("dqn,exploration_fraction=0.02,train_freq=1000", **options)  # Over 60 games.
