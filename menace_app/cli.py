@@ -25,7 +25,11 @@ Game = Annotated[str | None, Option(help="tictactoe (the default) or quarto.")]
 Seat = Annotated[str | None, Option(help="first (the default), second or random.")]
 Opponents = Annotated[
     list[str] | None,
-    Option("--opponent", help="random, careful, perfect or a saved agent. Repeat it for more."),
+    Option(
+        "--opponent",
+        help="random, careful, perfect, perfect,mistakes=0.1, mcts, a saved agent or, in training, "
+        "self. Repeat it for more.",
+    ),
 ]
 ScoreAgainst = Annotated[
     str | None,
@@ -80,8 +84,10 @@ def train(
     agent: Annotated[str, Argument(help=SPEC)] = "menace",
     game: Game = None,
     opponent: Annotated[
-        str | None, Option(help="random, careful, perfect, a saved agent or a second learner.")
+        str | None,
+        Option(help="random, careful, perfect, mcts, self, a saved agent or a second learner."),
     ] = None,
+    score_against: ScoreAgainst = None,
     seat: Seat = None,
     games: Annotated[int | None, Option(help="Training games (2000).")] = None,
     seed: Seed = None,

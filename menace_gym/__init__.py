@@ -12,6 +12,7 @@ from menace_gym.games.registry import get_game, register
 from menace_gym.games.tictactoe import TicTacToe
 from menace_gym.opponents.policies import Policy, greedy, per_board
 from menace_gym.pictures import draw
+from menace_gym.simulator import Simulator as Simulator
 from menace_gym.wrappers.vectorized import vectorize
 
 __all__ = [

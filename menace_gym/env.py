@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from menace_gym import audit
 from menace_gym.arrays import Bools, Floats, Position
 from menace_gym.conventions import (
     ILLEGAL,
@@ -27,6 +28,7 @@ from menace_gym.model import Model
 from menace_gym.opponents.dynamics import get_dynamics
 from menace_gym.opponents.players import SEATS, Player, get_player
 from menace_gym.opponents.policies import Policy
+from menace_gym.simulator import Simulator
 from menace_gym.vector.env import GameVectorEnv
 
 Env = gymnasium.Env[Any, Any]
@@ -66,7 +68,7 @@ class GameEnv(gymnasium.Env[Position, int]):
 
         self._node = self._dynamics.start
         self._seat_now = 0
-        self._over = True
+        self._over, self._audited = True, False
 
     @property
     def opponent(self) -> Player:
@@ -96,6 +98,7 @@ class GameEnv(gymnasium.Env[Position, int]):
                 self._dynamics.opening(self.np_random) if self._seat_now else self._dynamics.start
             )
         self._node, self._over = node, False
+        self._audited = audit.current.get() is not None  # Asked here, to keep `step` quick.
         if self.render_mode == "human":
             self.render()
         return node.board.copy(), {"action_mask": node.mask.copy()}
@@ -103,6 +106,8 @@ class GameEnv(gymnasium.Env[Position, int]):
     def step(self, action: int) -> tuple[Position, float, bool, bool, Info]:
         if self._over:
             raise ResetNeeded("No game is in progress: it is over, or not begun. Call reset().")
+        if self._audited:
+            audit.report(audit.UNCOUNTED_ENV)
         node = self._node
         action = index(action) if type(action) in WHOLE_NUMBERS else self._checked(action)
         if not 0 <= action < len(node.legal):
@@ -144,8 +149,13 @@ class GameEnv(gymnasium.Env[Position, int]):
         """The bare vector env that `vectorize` wraps. A subclass may give one of its own."""
         return GameVectorEnv(num_envs, **self.keywords | keywords)
 
+    def simulator(self) -> Simulator:
+        """The rules, for a planner. A subclass may give one that counts for a run."""
+        return Simulator(self.game)
+
     def model(self, canonical: bool = False) -> Model:
         """The table of transitions, with the opponent as it played when that was first read."""
+        audit.report(audit.MODEL)
         key = self.seat, self.illegal, canonical
         if key not in self._models:
             self._models[key] = Model(self.opponent, *key)

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import Space
 from gymnasium.error import ResetNeeded
 
+from menace_gym import audit
 from menace_gym.conventions import (
     ILLEGAL,
     RENDER_MODES,
@@ -81,6 +82,7 @@ class GameAECEnv(AECEnv):  # type: ignore[misc]
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
+        audit.report(audit.UNCOUNTED_ENV)
         move, mask = checked_action(action, self.game.n_actions), self._match.mask()
         illegal = not mask[move]
         if illegal and self.illegal != "lose":

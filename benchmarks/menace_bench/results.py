@@ -30,8 +30,8 @@ def gather(record: Record, runs: Mapping[Key, Run], folder: Path | None = None) 
     """Results from finished runs, in the study's order whatever the order of finishing."""
     keys = [key for key in record.planned() if key in runs]
     table = pd.DataFrame(
-        [(*key[1:], *runs[key][2:4], key[0], runs[key].simulated, runs[key].note) for key in keys],
-        columns=["agent", "opponent", "seed", "seconds", "unplayed", "game", "simulated", "note"],
+        [(*key[1:], *runs[key][2:4], key[0], *runs[key][4:]) for key in keys],
+        columns=["agent", "opponent", "seed", "seconds", "unplayed", "game", *Run._fields[4:]],
     )
     parts = []
     for game in record.games:

@@ -16,9 +16,9 @@ from menace_bench.config.study import MAX_GAMES, MAX_SEED
 from menace_bench.running.counting import Counts
 from menace_bench.running.duel import duel
 from menace_bench.running.loop import run_training
-from menace_bench.running.opponents import find_opponent
+from menace_bench.running.opponents import SELF, OpponentSpec, find_opponent, scorer_of
 from menace_bench.running.readings import read
-from menace_gym import Game, InputError, get_game
+from menace_gym import Game, InputError, audit, get_game
 from menace_gym.errors import one_of
 from menace_gym.evaluation.scoring import evaluator_class
 from menace_gym.opponents.players import SEATS, Player, PolicyPlayer
@@ -31,8 +31,9 @@ OPPONENT_SEED = 10**9
 
 @dataclass(frozen=True)
 class Settings:
-    game: str = option("tictactoe", "tictactoe or quarto.")
-    opponent: str = option("random", "A name, a saved agent, or the spec of a second learner.")
+    game: Any = option("tictactoe", "The game, or its spec.")
+    opponent: Any = option("random", "A fixed opponent, self, or the spec of a second learner.")
+    score_against: Any = option(None, "The opponent of the scores, if not that of training.")
     seat: str = option("first", "first, second or random.")
     games: int = option(2000, "Training games.", ge=1, le=MAX_GAMES)
     seed: int = option(0, "The seed.", ge=0, le=MAX_SEED)
@@ -59,10 +60,14 @@ class Training:
         if s.games > self.block * MAX_BLOCKS:
             raise InputError(f"block={self.block} would make more than {MAX_BLOCKS:,} rows.")
         self._proof = _proof(s.until, self.game) if s.until is not None else None
+        self.audit = audit.Audit()
+        """What the agent took besides its games: simulated moves, and any reason not to rank it."""
         agent_spec = prepare(agent, self.game)
         with seeded(s.seed):
-            self.learner = Learner(agent_spec, self.game, s.seed)
-            self.opponent, self.other_learner, self.note = self._opponent()
+            with audit.watching(self.audit):
+                self.learner = Learner(agent_spec, self.game, s.seed)
+            self.other_learner = self._other_learner()
+            self._find_opponents()
         for learner in (self.learner, self.other_learner) if self.other_learner else ():
             need_steps(learner)
         self.blocks: list[Block] = []
@@ -70,15 +75,29 @@ class Training:
         """The game after which `until` first held."""
         self.unplayed = 0
 
-    def _opponent(self) -> tuple[Player, Learner | None, str | None]:
-        """The opponent, the learner behind it if it learns too, and any warning about it."""
-        s = self.settings
-        if not is_saved(s.opponent):
-            found = find_player(s.opponent, s.game, s.seed + OPPONENT_SEED, "opponent")
-            if isinstance(found, Learner):
-                return PolicyPlayer(self.game, found.policy), found, None
-        fixed = find_opponent(s.opponent, self.game)
-        return fixed.player(self.game), None, fixed.note(self.game, s.seat)
+    def _other_learner(self) -> Learner | None:
+        """The opponent, if it learns too."""
+        given, seed = self.settings.opponent, self.settings.seed + OPPONENT_SEED
+        if not isinstance(given, str) or given == SELF or is_saved(given):
+            return None
+        found = find_player(given, self.game, seed, "opponent")
+        learns = isinstance(found, Learner) and getattr(found.agent, "learns", True)
+        return found if learns else None  # type: ignore[return-value]
+
+    def _find_opponents(self) -> None:
+        """Set the players of the games and of the scores, their names, and any warning."""
+        s, game = self.settings, self.game
+        scorer = None if s.score_against is None else find_opponent(s.score_against, game)
+        if self.other_learner:
+            opponent = OpponentSpec(s.opponent)
+            self.opponent: Player | None = PolicyPlayer(game, self.other_learner.policy)
+        else:
+            opponent = find_opponent(s.opponent, game)
+            self.opponent = opponent.in_training(game)
+        scorer = scorer_of(opponent, scorer)
+        self.scorer = self.opponent if scorer is opponent and self.opponent else scorer.player(game)
+        self.opponent_label, self.scorer_label = opponent.label, scorer.label
+        self.note = opponent.note(game, s.seat) or scorer.note(game, s.seat)
 
     def run(self, watch: Callable[[Block], None] = lambda _: None) -> "Training":
         s, agent, before, last_read = self.settings, self.learner.agent, (0, 0, 0), -1
@@ -92,18 +111,19 @@ class Training:
             )
             if self._proof and stage != last_read:
                 last_read, (measure, limit) = stage, self._proof
-                found = read(self.learner, self.opponent, s.seat)
+                found = read(self.learner, self.scorer, s.seat)
                 self.proved_at = played if found[measure] <= limit else None
             stop = self.proved_at is not None
             if played and (played % self.block == 0 or played == s.games or stop):
                 since = (now - then for now, then in zip(counts, before, strict=True))
                 self.blocks.append(Block(sum(before) + 1, played, *since))
-                watch(self.blocks[-1])
+                audit.watched(None, watch)(self.blocks[-1])
                 before = counts
             return stop
 
         stops = chain(range(0, s.games, 1 if self._proof else self.block), [s.games])
-        with seeded(s.seed + 1):
+        audit.report(audit.UNCOUNTED_ENV)  # Heard only if some agent's code has started this run.
+        with seeded(s.seed + 1), audit.watching(None if self.other_learner else self.audit):
             if self.other_learner:
                 duel(self.learner, self.other_learner, s.seat, s.games, stops, pause)
             else:

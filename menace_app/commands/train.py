@@ -14,12 +14,13 @@ from menace_agents.tabular.bead_plots import bead_count, draw_boxes
 from menace_agents.tabular.matchboxes import PLACES, Box, boxes, has_boxes
 from menace_app.commands.evaluate import score_rows, show_scores
 from menace_app.terminal import console, failed, say
+from menace_bench.running.opponents import SELF
 from menace_bench.training import Block, Training
 from menace_gym import InputError
 from menace_gym.errors import one_of
 from menace_gym.evaluation.scoring import evaluator_class
 from menace_gym.files import check_writable, replacing
-from menace_gym.opponents.players import OPPONENTS, get_player
+from menace_gym.opponents.players import OPPONENTS, get_player, names_opponent
 
 BAR = 40
 SHADES = (("#", "blue"), ("=", "white"), (".", "red"))
@@ -28,7 +29,9 @@ SHADES = (("#", "blue"), ("=", "white"), (".", "red"))
 def main(agent: str, save: Path | None = None, draw: Path | None = None, **flags: Any) -> int:
     """Train, tell, and give the exit status."""
     opponent = flags.get("opponent", "random")
-    blamed = agent if opponent in OPPONENTS else f"{agent} against {opponent}"
+    blamed = (
+        agent if opponent == SELF or names_opponent(opponent) else f"{agent} against {opponent}"
+    )
     if save and draw and save.absolute() == draw.absolute():
         raise InputError(f"--save and --draw both name {save}.")
     try:
@@ -70,12 +73,14 @@ def _check_drawable(learner: Learner, path: Path) -> None:
 
 def _introduce(agent: str, training: Training) -> None:
     s, also = training.settings, ", which learns too" if training.other_learner else ""
-    say(f"{agent} learns {training.game.title} against {s.opponent}{also}.", "bold")
-    say(f"Seat: {s.seat}. Seed: {s.seed}.")
+    alone = training.opponent is None or getattr(training.learner.agent, "self_play", False)
+    against = "itself" if alone else training.opponent_label
+    say(f"{agent} learns {training.game.title} against {against}{also}.", "bold")
+    say(f"Seat: {f'both, and {s.seat} for its score' if alone else s.seat}. Seed: {s.seed}.")
     if training.note:
         say(training.note, "yellow")
     if has_boxes(training.learner):
-        needed = Counter(box.move for box in boxes(training.learner, s.seat))
+        needed = Counter(box.move for box in boxes(training.learner, "random" if alone else s.seat))
         say(f"Boxes needed: {' + '.join(map(str, needed.values()))} = {needed.total():,}")
     say(f"\n{'games':>19}     win    draw    loss  # win  = draw  . loss", "bold")
 
@@ -98,21 +103,25 @@ def _conclude(agent: str, training: Training) -> None:
         say(f"Not proved within {s.games:,} games: {s.until}.", "bold")
     if training.unplayed:
         say(f"It returned with {training.unplayed:,} games unplayed; its last policy played those.")
-    sides = [(agent, training.learner, s.opponent, training.opponent)]
+    if training.audit.simulated:
+        say(f"\nIt simulated {training.audit.simulated:,} moves, besides its games.")
+    if training.audit.note and not training.learner.agent_spec.built_in:
+        say(f"\nA comparison would not rank this run: it {training.audit.note}.", "yellow")
+    met = {training.opponent_label: training.opponent} if training.opponent else {}
+    sides = [(agent, training.learner, s.seat, met | {training.scorer_label: training.scorer})]
     if other_learner:
-        sides.append(
-            (s.opponent, other_learner, agent, get_player(training.game, training.learner.policy))
-        )
-    for name, learner, other, opponent in sides:
+        first = {agent: get_player(training.game, training.learner.policy)}
+        sides.append((s.opponent, other_learner, other_learner.seat, first))
+    for name, learner, seat, opponents in sides:
         if facts := _facts(learner):
-            say(f"\nWhat {name} learnt" + f", seat {learner.seat}" * bool(other_learner), "bold")
+            say(f"\nWhat {name} learnt" + f", seat {seat}" * bool(other_learner), "bold")
             say("\n".join(facts))
-        opponents, exact = {other: opponent}, evaluator_class(learner.game).exact
+        exact = evaluator_class(learner.game).exact
         if other_learner and exact:
             opponents |= {name: get_player(learner.game, name) for name in OPPONENTS}
         kind = "exact" if exact else "sampled"
-        say(f"\nFinal {kind} score of {name}, seat {learner.seat}", "bold")
-        show_scores(score_rows(learner, learner.game, opponents, learner.seat, seed=s.seed))
+        say(f"\nFinal {kind} score of {name}, seat {seat}", "bold")
+        show_scores(score_rows(learner, learner.game, opponents, seat, seed=s.seed))
 
 
 def _facts(learner: Learner) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
+from menace_gym import audit
 from menace_gym.arrays import Bools, Ints, Position, Positions
 from menace_gym.errors import InputError
 from menace_gym.rules import BatchRules, Kernels, Rules, as_kernels, for_batches, for_one
@@ -45,9 +46,15 @@ class Mechanics(ABC):
         """What tells this game from others with the same kernels: numbers, arrays and tuples."""
         return 0
 
-    @cached_property
+    @property
     def compiled(self) -> Kernels:
         """The kernels, to be called from Python on one position."""
+        if watcher := audit.of_caller():
+            watcher.took_kernels = True
+        return self._compiled
+
+    @cached_property
+    def _compiled(self) -> Kernels:
         return for_one(self.kernels)
 
     @cached_property
@@ -83,6 +90,8 @@ class Mechanics(ABC):
         """The moves that the careful opponent picks among."""
         masks = np.empty((len(positions), self.n_actions), dtype=bool)
         self._batched.careful(self.batch(positions), masks)
+        if watcher := audit.of_caller():  # To tell, it has tried every legal move.
+            watcher.simulated += int(self.legal(positions).sum())
         return masks
 
     def play(self, positions: Positions, actions: ArrayLike) -> tuple[Positions, Ints]:
@@ -91,6 +100,8 @@ class Mechanics(ABC):
         in_range = moves.shape == (len(after),) and ((moves >= 0) & (moves < self.n_actions)).all()
         if not in_range or not self.legal(after)[np.arange(len(after)), moves].all():
             raise InputError("play takes one legal move for each position.")
+        if watcher := audit.of_caller():
+            watcher.simulated += len(after)
         return after, self._batched.play(after, moves)
 
     def swap_sides(self, positions: Positions) -> Positions:

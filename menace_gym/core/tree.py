@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from menace_gym import audit
 from menace_gym.arrays import Floats, Ints, Position, Positions
 from menace_gym.core.mechanics import Mechanics
 from menace_gym.errors import InputError
@@ -66,9 +67,14 @@ class Tree:
             board = np.frombuffer(error.args[0], np.int8)
             raise InputError(f"No game passes through {board.tolist()}.") from None
 
-    @cached_property
+    @property
     def values(self) -> Floats:
         """Each move's value under perfect play, and NaN where it is illegal."""
+        audit.report(audit.SOLVER)
+        return self._values
+
+    @cached_property
+    def _values(self) -> Floats:
         at_once = np.where(self.masks, np.take(REWARDS, self.results), np.nan)
         sign = (self.results == AGAIN).astype(float) - (self.results == PASSED)
         following = np.where(self.results < WON, self.after, 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from menace_gym import audit
 from menace_gym.arrays import Floats
 from menace_gym.errors import one_of
 from menace_gym.evaluation.exact import WORST, exact_evaluator, sweep
@@ -25,6 +26,7 @@ class BestReply:
     """The opponent who knows a policy, which sits in `seat`, and plays to beat it."""
 
     def __init__(self, policy: Policy, game: Game, seat: str) -> None:
+        audit.report(audit.SOLVER)
         evaluator = exact_evaluator(get_player(game, "random"), one_of("seat", seat, SEAT_NAMES))
         self._mdp = evaluator.mdp
         self._answers = get_player(game, policy).probabilities(evaluator.observations)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from menace_gym import audit
 from menace_gym.arrays import Floats
 from menace_gym.errors import one_of
 from menace_gym.evaluation.evaluator import Evaluation, Evaluator
@@ -23,6 +24,7 @@ def evaluator_class(game: Game) -> type[Evaluator]:
 
 
 def get_evaluator(opponent: Player, seat: str, view: str = "raw") -> Evaluator:
+    audit.report(audit.SOLVER)
     return (exact_evaluator if opponent.game.small else SampledEvaluator)(opponent, seat, view)
 
 

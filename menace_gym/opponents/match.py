@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from menace_gym import audit
 from menace_gym.arrays import Bools, Position
 from menace_gym.game import Game
 from menace_gym.rules import LOST, PASSED, REWARDS, WON
@@ -15,7 +16,7 @@ class Match:
     def __init__(
         self, game: Game, position: Position | None = None, mover: int | None = None
     ) -> None:
-        self.game = game
+        self.game, self._rules = game, game.compiled
         self.position = (game.start if position is None else position).copy()
         self.mover = int(game.turns(self.position[None])[0] % 2) if mover is None else mover
         self.rewards: tuple[float, float] | None = None
@@ -28,25 +29,27 @@ class Match:
     def mask(self) -> Bools:
         mask = np.zeros(self.game.n_actions, dtype=bool)
         if not self.over:
-            self.game.compiled.legal(self.position, mask, self.game.parameters)
+            self._rules.legal(self.position, mask, self.game.parameters)
         return mask
 
     def seen_by(self, seat: int) -> Position:
         position = self.position.copy()
         if seat != self.mover:
-            self.game.compiled.swap_sides(position, self.game.parameters)
+            self._rules.swap_sides(position, self.game.parameters)
         return position
 
     def play(self, action: int | None, trusted: bool = False) -> None:
         """Make the mover's move. None loses, and so does an illegal move unless it is `trusted`."""
+        if audit.current.get() and (watcher := audit.of_caller()):
+            watcher.simulated += 1
         result = LOST
         if action is not None and (
             trusted or (0 <= action < self.game.n_actions and self.mask()[action])
         ):
             self.position = self.position.copy()
-            result = self.game.compiled.play(self.position, int(action), self.game.parameters)
+            result = self._rules.play(self.position, int(action), self.game.parameters)
         if result == PASSED:
-            self.game.compiled.swap_sides(self.position, self.game.parameters)
+            self._rules.swap_sides(self.position, self.game.parameters)
             self.mover = 1 - self.mover
         elif result >= WON:
             first = REWARDS[result] * (1 - 2 * self.mover) + 0.0

@@ -7,6 +7,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from menace_gym import audit
 from menace_gym.arrays import Bools, Floats, Ints, Positions
 from menace_gym.conventions import (
     ILLEGAL,
@@ -135,6 +136,7 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
         return positions, {"action_mask": masks, "_action_mask": self._all.copy()}
 
     def step(self, actions: Any) -> tuple[Positions, Floats, Bools, Bools, Info]:
+        audit.report(audit.UNCOUNTED_ENV)
         playing, replaced = self.playing, None
         moves = checked_actions(actions, playing, self.game.n_actions)
         if self.illegal != "lose" or self.autoreset_mode is AutoresetMode.DISABLED:

@@ -1,7 +1,9 @@
 """Keeping the process-wide random generators, which SB3 and many plug-ins use, from leaking."""
 
+import importlib
 import random
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,25 +11,29 @@ from typing import Any
 
 import numpy as np
 
+_one_user = threading.RLock()
+"""The generators belong to the whole process, so threads take turns with them."""
+
 
 @contextmanager
 def rewound(*generators: object) -> Iterator[None]:
     """Afterwards, the global generators and any among the arguments are as they were before."""
     everywhere = [random, np.random]
-    if torch := sys.modules.get("torch"):
+    if torch := _torch():
         everywhere.append(torch.default_generator)
-    rewinds = [rewind for rng in (*everywhere, *generators) if (rewind := _bookmark(rng))]
-    try:
-        yield
-    finally:
-        for rewind in rewinds:
-            rewind()
+    with _one_user:
+        rewinds = [rewind for rng in (*everywhere, *generators) if (rewind := _bookmark(rng))]
+        try:
+            yield
+        finally:
+            for rewind in rewinds:
+                rewind()
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Inside, the global generators start from a seed, and torch has one thread."""
-    torch = sys.modules.get("torch")
+    torch = _torch()
     with rewound():
         random.seed(seed)
         np.random.seed(seed)  # noqa: NPY002
@@ -41,6 +47,11 @@ def seeded(seed: int) -> Iterator[None]:
             yield
         finally:
             torch.set_num_threads(threads)
+
+
+def _torch() -> Any:
+    """torch, if anything has imported it. Should another thread be doing so, this waits."""
+    return importlib.import_module("torch") if sys.modules.get("torch") else None
 
 
 def _bookmark(rng: Any) -> Callable[[], object] | None:

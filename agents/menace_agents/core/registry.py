@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from menace_gym import audit
 from menace_gym.errors import InputError, unknown
 
 ENTRY_POINT_GROUP = "menace_gym.agents"
@@ -98,7 +99,8 @@ def agents_in(module: ModuleType) -> list[str]:
 
 def _import(module: str) -> ModuleType:
     _search_also(Path.cwd())
-    return importlib.import_module(module)
+    with audit.importing(module):
+        return importlib.import_module(module)
 
 
 def _run(path: Path, source: bytes, again: bool) -> ModuleType:
@@ -110,7 +112,8 @@ def _run(path: Path, source: bytes, again: bool) -> ModuleType:
         # The processes of a plug-in's own Pool find its file through the environment.
         module.__file__ = os.environ[name] = str(path.resolve())
         try:
-            exec(compile(source, module.__file__, "exec"), vars(module))
+            with audit.importing(name):
+                exec(compile(source, module.__file__, "exec"), vars(module))
         except BaseException:
             del sys.modules[name]
             raise

@@ -39,7 +39,10 @@ class Lookup(NamedTuple):
 
 
 class CompiledRun:
-    """Trains an agent on an MDP. With an evaluator, it also reads the agent at each stop."""
+    """Trains an agent on an MDP. With an evaluator, it also reads the agent at each stop.
+
+    In `self_play` the MDP has both seats, and the agent's own policy makes the opponent's moves.
+    """
 
     def __init__(
         self,
@@ -47,8 +50,9 @@ class CompiledRun:
         mdp: MDP,
         rng: Generator,
         evaluator: ExactEvaluator | None = None,
+        self_play: bool = False,
     ) -> None:
-        self._agent, self._mdp, self._rng = agent, mdp, rng
+        self._agent, self._mdp, self._rng, self._self_play = agent, mdp, rng, self_play
         self._columns = ENDINGS + (len(evaluator.columns) if evaluator else 0)
         # Idle sweeps in place of None, which would have the loop compiled a second time.
         idle = Sweeps(mdp, 0.0, np.zeros((0, 0)), np.zeros(0, bool))
@@ -75,7 +79,7 @@ class CompiledRun:
             table.size, passed, ticks = self._play(
                 *(self._mdp, self._lookup, table.rows, table.positions, len(table)),
                 *(agent.trajectory, agent.constants, agent.games, agent.games + games),
-                *(agent.rng, self._rng, self._counts),
+                *(agent.rng, self._rng, self._self_play, self._counts),
                 *(due[done:] - self._played + agent.games, curve[done:], self._sweeps),
             )
             agent.games, self._played = agent.games + games, self._played + games
@@ -107,13 +111,14 @@ def _compiled_loop(weigh: Weigh, reinforce: Reinforce) -> Any:
         last: int,
         own_rng: Generator,
         rng: Generator,
+        self_play: bool,
         counts: Ints,
         stops: Ints,
         curve: Floats,
         sweeps: Sweeps,
     ) -> tuple[int, int, int]:
         """Gives the table's new size, the stops passed, and the clock ticks spent on learning."""
-        weights = np.empty(rows.values.shape[1])
+        weights, unturned = np.empty(rows.values.shape[1]), np.empty(rows.values.shape[1])
         resign, seats, lenses = len(weights), len(mdp.starts), len(mdp.shown)
         passed, reading_time, began = 0, 0, _clock()
         for game in range(first, last + 1):
@@ -130,30 +135,41 @@ def _compiled_loop(weigh: Weigh, reinforce: Reinforce) -> Any:
             if game == last:
                 break
 
-            node = mdp.starts[int(rng.random() * seats) if seats > 1 else 0]
+            seat = int(rng.random() * seats) if seats > 1 else 0
+            # In self-play, `twin` follows the same game as the learner would from the other seat.
+            node, twin = mdp.starts[seat], mdp.starts[seats - 1 - seat]
             lens, steps = 0, 0
             while node >= ENDINGS:
-                if not mdp.mine[node]:
+                if mdp.mine[node]:
+                    if steps == 0 and lenses > 1:
+                        lens = int(rng.random() * lenses)
+                    shown = mdp.shown[lens, node]
+                    row = lookup.row_of[mdp.numbers[shown]]
+                    if row < 0:
+                        row, size = size, size + 1
+                        _add_row(mdp, shown, lookup, rows, positions, row)
+                    rows.visits[row] += 1
+                    weigh(rows.values[row], rows.masks[row], constants, game, weights)
+                    move = pick(weights, own_rng.random())
+                    if move != resign:
+                        trajectory.rows[steps], trajectory.actions[steps] = row, move
+                        trajectory.rewards[steps] = 0
+                        move, steps = mdp.actions[lens, node, move], steps + 1
+                elif self_play:
+                    shown = mdp.shown[0, twin]
+                    row = lookup.row_of[mdp.numbers[shown]]
+                    if row >= 0:
+                        weigh(rows.values[row], rows.masks[row], constants, game, weights)
+                    for action in range(resign):
+                        weight = weights[action] if row >= 0 else 1.0 * mdp.masks[shown, action]
+                        unturned[mdp.actions[0, twin, action]] = weight
+                    move = pick(unturned, rng.random())
+                else:
                     variate, move = rng.random(), 0
                     for action in range(resign):
                         move += mdp.thresholds[node, action] <= variate
-                    node = mdp.targets[node, move]
-                    continue
-                if steps == 0 and lenses > 1:
-                    lens = int(rng.random() * lenses)
-                shown = mdp.shown[lens, node]
-                row = lookup.row_of[mdp.numbers[shown]]
-                if row < 0:
-                    row, size = size, size + 1
-                    _add_row(mdp, shown, lookup, rows, positions, row)
-                rows.visits[row] += 1
-                weigh(rows.values[row], rows.masks[row], constants, game, weights)
-                move = pick(weights, own_rng.random())
-                if move != resign:
-                    trajectory.rows[steps], trajectory.actions[steps] = row, move
-                    trajectory.rewards[steps] = 0
-                    move, steps = mdp.actions[lens, node, move], steps + 1
                 node = mdp.targets[node, move]
+                twin = mdp.targets[twin, move] if self_play else twin
             counts[node] += 1
             trajectory.rewards[steps - 1] = 1 - (node - WIN)
             reinforce(rows, trajectory, steps, constants)

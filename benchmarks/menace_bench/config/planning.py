@@ -14,7 +14,7 @@ from menace_bench.config.study_file import StudyFile
 from menace_bench.running.causes import cause_of
 from menace_bench.running.importing import refuse_unguarded, try_import
 from menace_bench.running.loop import is_compiled
-from menace_bench.running.opponents import find_opponent
+from menace_bench.running.opponents import find_opponent, find_opponents, scorer_of
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError
 from menace_gym.evaluation.scoring import evaluator_class
@@ -89,13 +89,12 @@ def _game(spec: Any, folder: Path) -> Game:
 
 
 def _matchups(study: Study, game: Game, folder: Callable[[str], Path]) -> Iterator[Matchup]:
-    opponents = [find_opponent(each, game, folder("opponents")) for each in study.opponents]
+    opponents = find_opponents(study.opponents, game, folder("opponents"))
     _check_labels("opponent", [opponent.label for opponent in opponents])
+    given = study.score_against
+    other = None if given is None else find_opponent(given, game, folder("score_against"))
     for opponent in opponents:
-        other = study.score_against or ("careful" if opponent.label == "self" else None)
-        scorer = find_opponent(other, game, folder("score_against")) if other else opponent
-        if scorer.label == "self":
-            raise InputError("score_against is a fixed opponent, so it cannot be self.")
+        scorer = scorer_of(opponent, other)
         target = evaluator_class(game).target(game, scorer.label, study.target)
         yield Matchup(game, opponent, scorer, target)
 

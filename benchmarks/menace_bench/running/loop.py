@@ -8,20 +8,37 @@ from menace_agents.core.learner import env_rng
 from menace_agents.core.spec import AgentSpec
 from menace_agents.tabular.agent import TabularAgent
 from menace_agents.tabular.compiled import CompiledRun
-from menace_bench.running.counting import CountedEnv, Enough, Pause, Tally
-from menace_gym import Game
+from menace_bench.running.counting import Enough, Pause, Tally
+from menace_bench.running.envs import CountedEnv
+from menace_gym import Game, audit
+from menace_gym.evaluation.exact import ExactEvaluator
 from menace_gym.evaluation.mdp import get_mdp
 from menace_gym.evaluation.sampled import play_out
-from menace_gym.opponents.players import Player, PolicyPlayer
+from menace_gym.opponents.players import Player, PolicyPlayer, get_player
 
 
 def is_compiled(agent_spec: AgentSpec, game: Game) -> bool:
     return game.small and agent_spec.built_in and issubclass(agent_spec.kind, TabularAgent)
 
 
+def compiled_run(
+    learner: Learner,
+    opponent: Player | None,
+    seat: str,
+    seed: int,
+    evaluator: ExactEvaluator | None = None,
+) -> CompiledRun | None:
+    """The compiled form of a run, if it has one. With no opponent, the learner plays itself."""
+    if not is_compiled(learner.agent_spec, learner.game) or (opponent and not opponent.fixed):
+        return None
+    stand_in = get_player(learner.game, "random")  # In self-play, only its moves' targets are used.
+    mdp = get_mdp(opponent or stand_in, seat if opponent else "random", learner.view)
+    return CompiledRun(learner.agent, mdp, env_rng(seed), evaluator, self_play=not opponent)
+
+
 def run_training(
     learner: Learner,
-    opponent: Player,
+    opponent: Player | None,
     seat: str,
     games: int,
     stops: Iterable[int],
@@ -30,19 +47,22 @@ def run_training(
 ) -> int:
     """Train for some games, pausing at each of the rising `stops`, of which `games` is the last.
 
+    With no opponent, the learner meets its own current policy, in a seat drawn for each game.
     Returns how many games the agent left unplayed by returning early. Those are played for it,
     by the policy that it ended with. The env's rng comes from `seed`, or else the learner's.
+    The agent's code runs under the current audit, and the opponent under none.
     """
+    seat = seat if opponent else "random"
     tally, learner.seat = Tally(games, stops, pause), seat
     seed = learner.seed if seed is None else seed
-    if is_compiled(learner.agent_spec, learner.game) and opponent.fixed:
-        run = CompiledRun(learner.agent, get_mdp(opponent, seat, learner.view), env_rng(seed))
-        run.learn([0])  # Loads the machine code, before the first pause starts any clock.
+    itself = PolicyPlayer(learner.game, audit.watched(audit.current.get(), learner.policy))
+    if run := audit.watched(None, compiled_run)(learner, opponent, seat, seed):
         while tally.due is not None:
             tally.add(*(run.learn([tally.due])[0].astype(int) - tally.counts).tolist())
             tally.pause_if_due()
         return 0
 
+    opponent = opponent or itself
     env = CountedEnv(tally, seed, game=learner.game, opponent=opponent, seat=seat)
     tally.pause_if_due()
     with suppress(Enough):
@@ -51,9 +71,12 @@ def run_training(
             env.reset()  # Settles a game that was left in the middle.
     if tally.error:
         raise tally.error
-    unplayed, stand_in = tally.games - tally.played, PolicyPlayer(learner.game, learner.policy)
-    while tally.due is not None:
-        rest = tally.due - tally.played
-        tally.add(*play_out(stand_in, opponent, seat, rest, env.np_random).tolist())
-        tally.pause_if_due()
+    if getattr(learner.agent, "self_play", False):
+        learner.seat = "random"  # It has played both, whatever the env's seat was.
+    unplayed = tally.games - tally.played
+    with audit.watching(None):
+        while tally.due is not None:
+            rest = tally.due - tally.played
+            tally.add(*play_out(itself, opponent, seat, rest, env.np_random).tolist())
+            tally.pause_if_due()
     return unplayed

@@ -1,52 +1,194 @@
-"""An opponent as the user names it: `random`, `careful`, `perfect`, or a saved agent's file."""
+"""An opponent as the user gives it, in a form that travels to the workers with each task."""
 
 import hashlib
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
+from typing import Any
+from uuid import UUID, uuid4
 
+import numpy as np
+
+from menace_agents import Learner
+from menace_agents.core import registry
 from menace_agents.core.lookup import seat_note
 from menace_agents.core.saving import unpack
-from menace_gym import Game, InputError
+from menace_agents.core.spec import AgentSpec, prepare
+from menace_gym import Game, InputError, Policy
 from menace_gym.errors import unknown
+from menace_gym.evaluation.sampled import play_out
 from menace_gym.files import read_bytes
-from menace_gym.opponents.players import OPPONENTS, OTHER_SEAT, Player, PolicyPlayer, get_player
+from menace_gym.opponents.players import (
+    OPPONENTS,
+    OTHER_SEAT,
+    Player,
+    PolicyPlayer,
+    get_player,
+    names_opponent,
+)
+from menace_gym.specs import name_of
+
+SELF = "self"
+PROBE_GAMES = 200
+"""Games whose positions tell one policy from another, for the checksum of a large game."""
 
 
 @dataclass(frozen=True)
 class OpponentSpec:
+    """A named opponent, or `self`."""
+
     label: str
-    content: bytes | None = field(default=None, repr=False)
-    """A saved agent's file, which travels to the workers with each task."""
 
     def player(self, game: Game) -> Player:
-        return get_player(game, self.label) if self.content is None else _saved(self, game)[0]
+        """The opponent as a fixed player, which `self` is not."""
+        if self.label == SELF:
+            raise InputError("self is an opponent only in training: it is the learner's policy.")
+        return get_player(game, self.label)
+
+    def in_training(self, game: Game) -> Player | None:
+        """None stands for the learner's own current policy."""
+        return None if self.label == SELF else self.player(game)
 
     def note(self, game: Game, seat: str) -> str | None:
-        """A warning, if facing a player in `seat` puts a saved agent where it did not train."""
-        trained = "random" if self.content is None else _saved(self, game)[1]
+        """Any warning about facing it in `seat`."""
+        return None
+
+    def checksum(self) -> str | None:
+        """Changes when the opponent does, though its label stays."""
+        return None
+
+
+@dataclass(frozen=True)
+class SavedOpponent(OpponentSpec):
+    content: bytes = field(repr=False)
+
+    def player(self, game: Game) -> Player:
+        return _saved(self, game)[0]
+
+    def note(self, game: Game, seat: str) -> str | None:
+        trained = _saved(self, game)[1]
         note = seat_note(self.label, trained, OTHER_SEAT[seat])
         return note and f"{note} To meet it at its best, use --seat {OTHER_SEAT[trained]}."
 
+    def checksum(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+
+@dataclass(frozen=True)
+class PolicyOpponent(OpponentSpec):
+    """A policy, or an agent that learns nothing. It must not change while it is the opponent."""
+
+    source: Policy | AgentSpec = field(compare=False)
+    game: Game = field(compare=False)
+    identity: UUID = field(default_factory=uuid4)
+    """Lets a worker know it again in a later task, and keep the tables that it built for it."""
+
+    def player(self, game: Game) -> Player:
+        return _policy_player(self)
+
     def checksum(self) -> str | None:
-        return None if self.content is None else hashlib.sha256(self.content).hexdigest()
+        """A function has no stable source, so it is known by its answers."""
+        if isinstance(self.source, AgentSpec):
+            return self.source.checksum()
+        digest, game, player = hashlib.sha256(), self.game, self.player(self.game)
+
+        def probe(positions: Any, masks: Any) -> Any:
+            digest.update(player.probabilities(positions).astype(np.float16).tobytes())
+            return get_player(game, "random").probabilities(positions)
+
+        prober = PolicyPlayer(game, probe)
+        if game.small:
+            probe(game.tree.positions, None)
+        else:
+            play_out(prober, prober, "first", PROBE_GAMES, np.random.default_rng(0))
+        return digest.hexdigest()
 
 
-def find_opponent(text: str, game: Game, folder: Path = Path()) -> OpponentSpec:
-    if text in OPPONENTS:
+def find_opponent(given: object, game: Game, folder: Path = Path()) -> OpponentSpec:
+    """From a name, a saved agent's file, an agent that learns nothing, a policy or a learner."""
+    if isinstance(given, str | PathLike):
+        found = _from_text(str(given), game, folder)
+    else:
+        found = _from_policy(given, game)
+    found.in_training(game)
+    return found
+
+
+def find_opponents(given: Iterable[object], game: Game, folder: Path) -> list[OpponentSpec]:
+    """Policies that happen to share a name, as all lambdas do, are numbered."""
+    found = [find_opponent(each, game, folder) for each in given]
+    labels = [each.label for each in found]
+    return [
+        replace(each, label=f"{each.label} {labels[: place + 1].count(each.label)}")
+        if labels.count(each.label) > 1 and callable(getattr(each, "source", None))
+        else each
+        for place, each in enumerate(found)
+    ]
+
+
+def scorer_of(opponent: OpponentSpec, score_against: OpponentSpec | None) -> OpponentSpec:
+    """The opponent of the readings."""
+    if score_against and score_against.label == SELF:
+        raise InputError("score_against is a fixed opponent, so it cannot be self.")
+    return score_against or (OpponentSpec("careful") if opponent.label == SELF else opponent)
+
+
+def _from_text(text: str, game: Game, folder: Path) -> OpponentSpec:
+    if text == SELF or names_opponent(text):
         return OpponentSpec(text)
-    path = folder / Path(text).expanduser()
-    if not path.is_file():
-        raise InputError(f"{unknown('opponent', text, OPPONENTS)} Or give a saved agent's file.")
-    opponent_spec = OpponentSpec(text, read_bytes(path))
-    opponent_spec.player(game)
-    return opponent_spec
+    name, path = name_of(text), folder / Path(text).expanduser()
+    is_agent = name in registry.BUILT_IN or registry.file_of(name)
+    if path.is_file() and not is_agent:
+        return SavedOpponent(text, read_bytes(path))
+    if not is_agent and ":" not in name and name not in registry.names():
+        error = unknown("opponent", text, [*OPPONENTS, SELF, "mcts"])
+        raise InputError(f"{error} Or give a saved agent's file.")
+    agent_spec = prepare(text, game, folder=folder)
+    if getattr(agent_spec.kind, "learns", True):
+        raise InputError(
+            f"The opponent {text} has learnt nothing yet. Train it and name its file: "
+            f"menace-gym train {text} --save FILE"
+        )
+    return PolicyOpponent(text, agent_spec, game)
+
+
+def _from_policy(given: Any, game: Game) -> OpponentSpec:
+    if isinstance(given, Mapping):
+        if given.keys() != {"label", "policy"} or not isinstance(given["label"], str):
+            raise InputError("An opponent's dict holds a label, as text, and a policy.")
+        label, given = given["label"], given["policy"]
+    else:
+        owner = getattr(given, "__self__", given)
+        label = getattr(given, "__name__", type(given).__name__).strip("<>_")
+        if isinstance(owner, Learner):
+            label = Path(owner.name).name + " (greedy)" * (label == "greedy")
+    if isinstance(owner := getattr(given, "__self__", given), Learner):
+        _need_game(owner, label, game)
+    if isinstance(given, str):
+        raise InputError(f"The opponent {label} needs a policy, not the text {given!r}.")
+    policy = given.policy if isinstance(given, Learner) else given
+    get_player(game, policy)  # It explains what to pass in place of anything else.
+    reserved = label == SELF or names_opponent(label)
+    return PolicyOpponent(label + " (policy)" * reserved, policy, game)
+
+
+def _need_game(learner: Learner, label: str, game: Game) -> None:
+    if learner.game is not game:
+        raise InputError(f"{label} plays {learner.game.title}, not {game.title}.")
 
 
 @lru_cache(maxsize=8)
-def _saved(opponent_spec: OpponentSpec, game: Game) -> tuple[Player, str]:
+def _saved(opponent: SavedOpponent, game: Game) -> tuple[Player, str]:
     """The player, and the seat in which it trained."""
-    learner = unpack(opponent_spec.content or b"", opponent_spec.label)
-    if learner.game is not game:
-        raise InputError(f"{opponent_spec.label} plays {learner.game.title}, not {game.title}.")
+    learner = unpack(opponent.content, opponent.label)
+    _need_game(learner, opponent.label, game)
     return PolicyPlayer(game, learner.policy, fixed=True), learner.seat
+
+
+@lru_cache(maxsize=8)
+def _policy_player(opponent: PolicyOpponent) -> Player:
+    source, game = opponent.source, opponent.game
+    policy = Learner(source, game).policy if isinstance(source, AgentSpec) else source
+    return policy if isinstance(policy, Player) else PolicyPlayer(game, policy, fixed=True)

@@ -1,10 +1,11 @@
 """How well an agent plays now, read between its games."""
 
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 from menace_agents import Learner
 from menace_agents.core.global_rng import rewound
-from menace_gym import Game
+from menace_gym import Game, audit
 from menace_gym.evaluation.scoring import evaluator_class, get_evaluator
 from menace_gym.opponents.players import Player
 
@@ -21,12 +22,17 @@ def read(
     learner: Learner, opponent: Player, seat: str, sample: int = 0, games: int = 0
 ) -> dict[str, float]:
     """A reading after so many `games`. It leaves no trace on what the agent goes on to learn."""
-    agent, evaluator = learner.agent, get_evaluator(opponent, seat, learner.view)
+    agent, watcher = learner.agent, audit.current.get()
+    # The evaluator may ask the solver, but the agent's answers to it are the agent's own doing.
+    asked = [name for name in ("policy", "met_before") if hasattr(agent, name)]
+    watched = SimpleNamespace(**{n: audit.watched(watcher, getattr(agent, n)) for n in asked})
     untraced = (
         nullcontext()
         if learner.agent_spec.built_in
         else rewound(*getattr(agent, "__dict__", {}).values())
     )
-    with untraced:  # The seed depends on the games played, not on which other readings are taken.
-        found = evaluator.read(agent, sample, [learner.seed, READING_STREAM, games])
+    with untraced, audit.watching(None):
+        evaluator = get_evaluator(opponent, seat, learner.view)
+        # The seed depends on the games played, not on which other readings are taken.
+        found = evaluator.read(watched, sample, [learner.seed, READING_STREAM, games])
     return dict(zip(evaluator.columns, found, strict=True))

@@ -1,27 +1,22 @@
 """One task: an agent against an opponent for some seeds, each giving a learning curve."""
 
 import time
-import traceback
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from menace_agents import Learner
 from menace_agents.core.global_rng import seeded
-from menace_agents.core.learner import env_rng
 from menace_agents.core.spec import AgentSpec
-from menace_agents.tabular.compiled import CompiledRun
+from menace_bench.running.causes import cause_of
 from menace_bench.running.counting import Counts
-from menace_bench.running.loop import is_compiled, run_training
-from menace_bench.running.opponents import OpponentSpec
+from menace_bench.running.loop import compiled_run, is_compiled, run_training
+from menace_bench.running.opponents import OpponentSpec, scorer_of
 from menace_bench.running.readings import read
-from menace_gym import Game, InputError
+from menace_gym import Game, audit
 from menace_gym.arrays import Floats
 from menace_gym.evaluation.exact import exact_evaluator
-from menace_gym.evaluation.mdp import get_mdp
-from menace_gym.opponents.players import Player
 
 
 @dataclass(frozen=True)
@@ -50,6 +45,8 @@ class Run(NamedTuple):
     """Moves that it made on the rules, outside its games."""
     note: str = ""
     """Why it cannot be ranked, if something in the run showed that."""
+    read_rules: bool = False
+    """Did a plug-in take the game out of the env?"""
 
 
 class Failure(NamedTuple):
@@ -72,10 +69,16 @@ def work(task: Task) -> Outcomes:
 
 
 def run(task: Task, seed: int) -> Run:
-    opponent = task.opponent_spec.player(task.game)
-    scorer = task.score_against.player(task.game) if task.score_against else opponent
-    if is_compiled(task.agent_spec, task.game) and opponent.fixed:
-        return _compiled_run(task, seed, opponent, scorer)
+    audit.report(audit.UNCOUNTED_ENV)  # Heard only if some agent's code has started this run.
+    agent_spec, game, stops = task.agent_spec, task.game, task.checkpoints
+    opponent = task.opponent_spec.in_training(game)
+    scorer = scorer_of(task.opponent_spec, task.score_against).player(game)
+    if is_compiled(agent_spec, game):
+        learner = Learner(agent_spec, game, seed)
+        evaluator = exact_evaluator(scorer, task.seat, learner.view)
+        if compiled := compiled_run(learner, opponent, task.seat, seed, evaluator):
+            return Run(seed, np.column_stack([stops, compiled.learn(stops)]), compiled.seconds, 0)
+
     rows: list[tuple[float, ...]] = []
     seconds, resumed = 0.0, None
 
@@ -86,29 +89,12 @@ def run(task: Task, seed: int) -> Run:
         rows.append((sum(counts), *counts, *reading.values()))
         resumed = time.process_time()
 
-    task.agent_spec.kind  # noqa: B018 (imports a plug-in, and so torch if that needs seeding)
-    with seeded(seed):
-        learner = Learner(task.agent_spec.afresh(), task.game, seed)
-        stops = task.checkpoints
-        unplayed = run_training(learner, opponent, task.seat, stops[-1], stops, take_reading)
-    return Run(seed, np.array(rows), seconds, unplayed)
-
-
-def _compiled_run(task: Task, seed: int, opponent: Player, scorer: Player) -> Run:
-    """The same run, without coming back to Python for its readings."""
-    learner = Learner(task.agent_spec, task.game, seed)
-    mdp = get_mdp(opponent, task.seat, learner.view)
-    evaluator = exact_evaluator(scorer, task.seat, learner.view)
-    compiled = CompiledRun(learner.agent, mdp, env_rng(seed), evaluator)
-    curve = np.column_stack([task.checkpoints, compiled.learn(task.checkpoints)])
-    return Run(seed, curve, compiled.seconds, unplayed=0)
-
-
-def cause_of(error: BaseException) -> str:
-    """An error in one line, with the last place in it that is not a library's or ours."""
-    ours = {"site-packages", "menace_gym", "menace_agents", "menace_bench", "menace_app"}
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not ours & set(Path(frame.filename).parts)]
-    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-    return f"{kind}{str(error)[:600]}{place}"
+    with audit.watching(found := audit.Audit()):
+        agent_spec.kind  # noqa: B018 (imports a plug-in, and so torch if that needs seeding)
+        found.simulated = 0  # `afresh` runs a plug-in's file again.
+        with seeded(seed):
+            learner = Learner(agent_spec.afresh(), game, seed)
+            unplayed = run_training(learner, opponent, task.seat, stops[-1], stops, take_reading)
+    # A built-in agent says what it is told, and some are told enough to score their own tables.
+    note = "" if agent_spec.built_in else found.note
+    return Run(seed, np.array(rows), seconds, unplayed, found.simulated, note, found.read_rules)

@@ -48,7 +48,7 @@ def opponent_record(matchup: Matchup, seat: str) -> OpponentRecord:
     game, opponent, scorer = matchup.game, matchup.opponent, matchup.scorer
     player = scorer.player(game)
     best = get_evaluator(player, seat, "canonical").best_score
-    ceiling = best if best is not None else 0.0 if scorer.label == "perfect" else 1.0
+    ceiling = best if best is not None else 0.0 if player.name == "perfect" else 1.0
     checksums = dict.fromkeys(filter(None, [opponent.checksum(), scorer.checksum()]))
     return OpponentRecord(
         *(opponent.label, " ".join(checksums) or None, matchup.target, best),

@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 import numpy as np
 
+from menace_gym import audit
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.game import Game, Progress, Puzzles
 from menace_gym.games.quarto import drawing, notation, solver, stored, symmetry
@@ -58,12 +59,14 @@ class Quarto(Game):
         return symmetry.canonical(positions, masks, distinct_moves)
 
     def solve(self, position: Position, progress: Progress | None = None) -> Floats:
+        audit.report(audit.SOLVER)
         return solver.solve(position, progress)
 
     def perfect_move(self, position: Position, dice: np.random.Generator) -> int:
         return solver.perfect_move(position, dice)
 
     def puzzles(self) -> Puzzles:
+        audit.report(audit.SOLVER)
         return _puzzles()
 
     def words(self, position: Position, seat: int | None = None) -> list[str]:
