@@ -15,6 +15,13 @@ A spec is NAME[,key=value...], with / between the items of a list: menace,beads=
 Every agent also takes view=raw, canonical or augmented.
 ppo, dqn, a2c, qrdqn and trpo pass any other option on to Stable-Baselines3.
 Your own class needs no registration: --agent my_agent.py:MyAgent"""
+SHOWN = {
+    "ok": ("ok", None),
+    "note": ("NOTE", "yellow"),
+    "warning": ("WARNING", "red"),
+    "failed": ("FAILED", "red"),
+    "error": ("FAILED", "red"),
+}
 
 
 def main(timeout: float, name: str = "", check: str | None = None, game: str = "tictactoe") -> int:
@@ -45,10 +52,12 @@ def _list(only: str) -> int:
 
 def _check(spec: str, game: str, timeout: float) -> int:
     """Show the findings, and give the exit status."""
-    problems = 0
-    for name, problem, fatal in check_agent(spec, get_game(game), timeout):
-        verdict = "ok" if not problem else "FAILED" if fatal else "WARNING"
-        say(f"{verdict:8}{name}" + (f": {problem}" if problem else ""), "red" if problem else None)
-        problems += bool(problem)
-    say(f"\n{spec} " + ("has something to mend." if problems else "is ready to compare."), "bold")
-    return 1 if problems else 0
+    verdicts = set()
+    for name, (verdict, text) in check_agent(spec, get_game(game), timeout):
+        word, style = SHOWN[verdict]
+        say(f"{word:8}{name}" + (f": {text}" if text else ""), style)
+        verdicts.add(verdict)
+    mend = bool(verdicts - {"ok", "note"})
+    sound = "runs, but was not seen to learn." if "note" in verdicts else "is ready to compare."
+    say(f"\n{spec} {'has something to mend.' if mend else sound}", "bold")
+    return int(mend)

@@ -1,5 +1,7 @@
 """Saying in one line what went wrong in an agent, and where in its author's own code."""
 
+import linecache
+import re
 import sysconfig
 import traceback
 from pathlib import Path
@@ -11,12 +13,31 @@ Frames = list[tuple[str, int]]
 
 LIBRARIES = {"site-packages", "dist-packages"}
 OURS = {"menace_gym", "menace_agents", "menace_bench", "menace_app"}
+OLD_STEP = re.compile(r"\s*\(?(\s*[\w.]+\s*,){3}\s*[\w.]+\s*\)?\s*=\s*[\w.]+\.step\(")
 
 
 def cause_of(error: BaseException) -> str:
     """An error in one line, with the last place in it that is the author's own."""
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
     return f"{kind}{str(error)[:600]}{place_in(frames_of(error))}"
+
+
+def explain(error: BaseException) -> str:
+    """The cause, with advice if it is one of the mistakes that many authors make."""
+    cause = cause_of(error).rstrip(".") + "."
+    if isinstance(error.__cause__ or error, EOFError):
+        return f"{cause} Nobody is there to answer input(), so take it out."
+    # Code for the old gym mostly trips over what reset returns, before it gets to its step.
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        file, lines = frame.f_code.co_filename, {line for *_, line in frame.f_code.co_lines()}
+        for line in sorted(filter(None, lines)) if own_frames([(file, 0)]) else ():
+            if OLD_STEP.match(linecache.getline(file, line)):
+                return (
+                    f"{cause} It takes four values from step, as in the old gym"
+                    f"{place_in([(file, line)])}. Gymnasium gives five: observation, reward, "
+                    "terminated, truncated, info. Its reset gives two: observation, info."
+                )
+    return cause
 
 
 def frames_of(error: BaseException) -> Frames:

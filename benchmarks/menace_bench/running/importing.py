@@ -3,16 +3,19 @@
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from menace_agents.core import registry
-from menace_bench.running.causes import cause_of
+from menace_bench.running.causes import explain
 from menace_bench.running.process import IN_WORKER, WorkerLostError
 from menace_bench.running.workers import START_UP_SECONDS, Worker
 from menace_gym import InputError
 
+T = TypeVar("T")
 MIN_IMPORT_SECONDS = 20
 """Enough to import torch, however short the timeout of a run is."""
 
@@ -44,29 +47,28 @@ def try_import(name: str, folder: Path, timeout: float) -> None:
         _try_once(name, source, timeout)
 
 
-def import_in(worker: Worker, name: str, timeout: float) -> None:
-    """Import an agent in a worker, or raise an `InputError` that says what stopped it."""
+def load_in(worker: Worker, load: Callable[[str], T], name: str, timeout: float) -> T:
+    """`load(name)` in a worker, or an `InputError` that says what stopped the import."""
     worker.call(_find, "q", START_UP_SECONDS)  # Our own imports are no part of its time.
     seconds = max(timeout, MIN_IMPORT_SECONDS)
     try:
-        worker.call(_find, name, seconds)
+        return worker.call(partial(_explained, load), name, seconds)
     except WorkerLostError as lost:
-        what = {
-            "time": f"it had not ended after the timeout of {seconds:g} seconds",
-            "memory": "it went over the limit of memory",
-            "death": "it crashed or ended its process",
-        }
-        raise InputError(f"Cannot import {name}: {what[lost.reason]}{lost.place}.") from None
+        raise InputError(f"Cannot import {name}: {lost}") from None
 
 
 @cache
 def _try_once(name: str, source: bytes | None, timeout: float) -> None:
     with closing(Worker(quiet=True)) as worker:
-        import_in(worker, name, timeout)
+        load_in(worker, _find, name, timeout)
 
 
 def _find(name: str) -> None:
+    registry.find(name)
+
+
+def _explained(load: Callable[[str], T], name: str) -> T:
     try:
-        registry.find(name)
-    except InputError as error:  # The author's line is known only in this process.
-        raise InputError(cause_of(error)) from None
+        return load(name)
+    except Exception as error:  # The author's line is known only in this process.
+        raise InputError(explain(error)) from None

@@ -29,16 +29,20 @@ POSIX = os.name == "posix"
 IN_WORKER = "MENACE_GYM_WORKER"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 POLL_SECONDS = 0.1
+GB = 2**30
 
 
 class WorkerLostError(Exception):
     """A worker was stopped for its time or its memory, or it died."""
 
-    def __init__(self, reason: Reason, frames: Frames) -> None:
-        self.reason, self.frames = reason, frames
-        self.place = place_in(frames)
-        causes = {"time": "ran out of time", "memory": "ran out of memory", "death": "died"}
-        super().__init__(f"A worker process {causes[reason]}{self.place}.")
+    def __init__(self, reason: Reason, frames: Frames, limit: float = 0) -> None:
+        self.reason, self.place = reason, place_in(frames)
+        causes = {
+            "time": f"No end after {limit:g} seconds, which is the timeout",
+            "memory": f"It went over the limit of {limit / GB:g} GB of memory",
+            "death": "Its process died: a crash, an exit or too little memory",
+        }
+        super().__init__(f"{causes[reason]}{self.place}.")
 
 
 class Process:
@@ -80,7 +84,8 @@ class Process:
         threading.Thread(target=self._exchange, args=(call, reply), daemon=True).start()
         reason = self._watch(reply, seconds, memory)
         if reason or not (answer := reply.result()):
-            raise WorkerLostError(reason or "death", self._last_frames())
+            limit = seconds if reason == "time" else memory
+            raise WorkerLostError(reason or "death", self._last_frames(), limit or 0)
         returned: T
         returned, raised = pickle.loads(answer)
         if raised is not None:

@@ -4,16 +4,17 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
 from queue import LifoQueue
 from typing import Any, TypeVar
 
+from menace_agents import StepAgent
 from menace_agents.core.spec import prepare
 from menace_bench.running.causes import cause_of
-from menace_bench.running.opponents import OpponentSpec
 from menace_bench.running.process import Process, WorkerLostError
 from menace_bench.running.tasks import Failure, Outcomes, Task, work
-from menace_gym import Game
+from menace_gym.arrays import Bools, Floats, Positions
+from menace_gym.opponents.policies import uniform
 
 T = TypeVar("T")
 Finished = Iterator[tuple[Task, Outcomes]]
@@ -36,7 +37,7 @@ class Worker:
             try:
                 if timeout is None:
                     return self.call(work, task)
-                self.call(_warm_up, task, START_UP_SECONDS)
+                self.call(warm_up, task, START_UP_SECONDS)
                 return self.call(work, task, timeout * len(task.seeds))
             except WorkerLostError as lost:
                 if lost.reason == "time":
@@ -116,13 +117,27 @@ def _cores() -> int:
     return int(cpu_count())
 
 
-def _warm_up(task: Task) -> None:
-    """Import and compile what a task needs, which is no part of its time."""
+class _Idle(StepAgent):
+    """Stands in for a plug-in while a worker warms up."""
+
+    def policy(self, observations: Positions, masks: Bools) -> Floats:
+        return uniform(masks)
+
+    def update(self, *step: Any) -> None:
+        pass
+
+
+_warmed: set[tuple[object, ...]] = set()
+
+
+def warm_up(task: Task) -> None:
+    """Import, compile and tabulate what a task needs, which is no part of its time."""
+    agent_spec = task.agent_spec
     with suppress(Exception):
-        task.agent_spec.kind  # noqa: B018
-    _warm(task.game, task.opponent_spec, task.agent_spec.name if task.agent_spec.built_in else "q")
-
-
-@cache
-def _warm(game: Game, opponent_spec: OpponentSpec, name: str) -> None:
-    work(Task(name, prepare(name, game), opponent_spec, game, "first", (0, 2), (0,), sample=2))
+        agent_spec.kind  # noqa: B018
+    kind = agent_spec.name if agent_spec.built_in else _Idle
+    key = kind, agent_spec.view, task.game, task.opponent_spec, task.score_against, task.seat
+    if key not in _warmed:
+        _warmed.add(key)
+        stand_in = prepare(kind, task.game, {"view": agent_spec.view})
+        work(replace(task, agent_spec=stand_in, checkpoints=(0, 2), seeds=(0,), sample=2))
