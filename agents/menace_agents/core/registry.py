@@ -106,17 +106,17 @@ def _import(module: str) -> ModuleType:
 def _run(path: Path, source: bytes, again: bool) -> ModuleType:
     """A file as a module. It is named for its content, so an edit is never missed."""
     name = f"menace_plugin_{hashlib.sha256(source).hexdigest()[:16]}"
-    if again or name not in sys.modules:
-        _search_also(path.resolve().parent)
-        module = sys.modules[name] = ModuleType(name)
-        # The processes of a plug-in's own Pool find its file through the environment.
-        module.__file__ = os.environ[name] = str(path.resolve())
-        try:
-            with audit.importing(name):
+    with audit.importing(name):
+        if again or name not in sys.modules:
+            _search_also(path.resolve().parent)
+            module = sys.modules[name] = ModuleType(name)
+            # The processes of a plug-in's own Pool find its file through the environment.
+            module.__file__ = os.environ[name] = str(path.resolve())
+            try:
                 exec(compile(source, module.__file__, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
+            except BaseException:
+                del sys.modules[name]
+                raise
     return sys.modules[name]
 
 

@@ -139,10 +139,9 @@ def _from_text(text: str, game: Game, folder: Path) -> OpponentSpec:
     if text == SELF or names_opponent(text):
         return OpponentSpec(text)
     name, path = name_of(text), folder / Path(text).expanduser()
-    is_agent = name in registry.BUILT_IN or registry.file_of(name)
-    if path.is_file() and not is_agent:
+    if path.is_file() and not registry.file_of(name):
         return SavedOpponent(text, read_bytes(path))
-    if not is_agent and ":" not in name and name not in registry.names():
+    if not registry.file_of(name) and ":" not in name and name not in registry.names():
         error = unknown("opponent", text, [*OPPONENTS, SELF, "mcts"])
         raise InputError(f"{error} Or give a saved agent's file.")
     agent_spec = prepare(text, game, folder=folder)

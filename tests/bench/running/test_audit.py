@@ -134,6 +134,7 @@ def test_what_a_module_did_at_import_is_held_against_every_run(tmp_path, monkeyp
     agents = ["prepared:Prepared", str(tmp_path / "prepared.py")]
     runs = compare(agents=agents, opponents=["random"], games=1, seeds=2, jobs=1).runs
     assert runs["note"].tolist() == [audit.SOLVER] * 4
+    assert [train(agent, games=1).audit.note for agent in agents] == [audit.SOLVER] * 2
 
 
 def solving_opponent(observations, masks):
