@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,9 @@ from menace_gym.views import VIEWS
 
 KNOWLEDGE = ("moves", "form", "rules", "head start")
 """Only the legal moves; the form of the rules; the rules; or some good play before any game."""
+
+_find_once = cache(registry.find)
+"""A short run asks for its class several times, and looking would be a tenth of it."""
 
 
 class Option(NamedTuple):
@@ -49,6 +53,8 @@ class AgentSpec:
 
     @property
     def kind(self) -> type[Any]:
+        if self.built_in:
+            return _find_once(self.name)
         return self.given_class or registry.find(self.name, self.source)
 
     @property
