@@ -106,7 +106,9 @@ def train(
 
 @app.command()
 def evaluate(
-    player: Annotated[str, Argument(help="A saved agent, or random, careful or perfect.")],
+    player: Annotated[
+        list[str], Argument(help="Saved agents, or random, careful or perfect[,mistakes=CHANCE].")
+    ],
     game: Game = None,
     opponents: Opponents = None,
     seat: Annotated[
@@ -117,8 +119,9 @@ def evaluate(
     ] = None,
     seed: Seed = None,
     as_json: Json = False,
+    csv: Annotated[Path | None, Option(help="Also write every figure to this CSV file.")] = None,
 ) -> None:
-    """Show a player's chances against each opponent."""
+    """Show a player's chances against each opponent, or the cross-play table of several."""
     run("evaluate", locals())
 
 

@@ -1,7 +1,8 @@
 """Finished games per second, beside the peers: make peers && python benchmarks/speed/envs.py
 
 The work is the same for all, on one core: random against random, with an observation and a
-mask for each of the agent's moves. Choosing the moves is timed too.
+mask for each of the agent's moves. Choosing the moves is timed too; for a single env that
+is plain `random.choice(mask.nonzero()[0])`.
 """
 
 import random
@@ -12,15 +13,12 @@ import gymnasium
 import numpy as np
 
 from menace_gym import get_game, make_env
-from menace_gym.jit import compiled
-from menace_gym.opponents.policies import pick
 from menace_gym.vector import RandomMoves
 from menace_gym.wrappers import CanonicalSymmetry
 from stopwatch import Work, rates, show_ratio, use_one_core
 
 BATCH, STEPS, GAMES = 4096, 20, 50
 PGX_BATCHES = (256, 1024, 4096, 16_384, 65_536)
-compiled_pick = compiled(pick)
 
 
 def our_batch(game: str, n: int = BATCH, steps: int = STEPS, **keywords: Any) -> Work:
@@ -38,16 +36,12 @@ def our_batch(game: str, n: int = BATCH, steps: int = STEPS, **keywords: Any) ->
     return work
 
 
-def any_move(mask: Any) -> int:
-    return compiled_pick(mask, random.random())
-
-
 def our_single(env: gymnasium.Env[Any, Any]) -> Work:
     def work() -> int:
         for _ in range(GAMES):
             (_, info), over = env.reset(), False
             while not over:
-                _, _, over, _, info = env.step(any_move(info["action_mask"]))
+                _, _, over, _, info = env.step(random.choice(info["action_mask"].nonzero()[0]))
         return GAMES
 
     return work
@@ -77,7 +71,7 @@ def pettingzoo() -> Work:
             seen, _, over, _, _ = env.last()
             if over:
                 return 1
-            env.step(any_move(seen["action_mask"]))
+            env.step(random.choice(seen["action_mask"].nonzero()[0]))
 
     return work
 

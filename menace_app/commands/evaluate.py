@@ -1,58 +1,89 @@
-"""`evaluate`: a player's chances against each opponent."""
+"""`evaluate`: the chances of one or more players against each opponent."""
 
 import json
+import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any
 
-import menace_agents
+import pandas as pd
+
 import menace_gym
 from menace_agents import Learner
-from menace_agents.core.lookup import find_player, is_saved, refuse_missing_file, seat_note
+from menace_agents.core import registry
+from menace_agents.core.lookup import find_player, is_saved, seat_note
 from menace_app.terminal import complain, say, show_table
 from menace_bench.running.opponents import find_opponent
+from menace_bench.storage.csv_files import write_table
 from menace_gym import Game, InputError, get_game
-from menace_gym.errors import unknown
 from menace_gym.evaluation.scoring import evaluator_class
-from menace_gym.opponents.players import OPPONENTS, Player
+from menace_gym.files import check_writable
+from menace_gym.opponents.players import OPPONENTS, Player, get_player
+from menace_gym.specs import name_of
 
 SAMPLE, SAMPLE_WITH_PERFECT = 2000, 200
 Row = dict[str, Any]
 
 
 def main(
-    player: str,
+    player: Sequence[str],
     game: str | Game | None = None,
-    opponents: Sequence[str] = OPPONENTS,
+    opponents: Sequence[str] = (),
     seat: str | None = None,
     games: int | None = None,
     seed: int = 0,
     as_json: bool = False,
+    csv: Path | None = None,
 ) -> None:
     if seed < 0 or (games is not None and games < 1):
         raise InputError("--games is at least 1, and --seed at least 0.")
-    if player not in OPPONENTS and not is_saved(player):
-        refuse_missing_file(player)
-        hint = f"Or give a saved agent's file, from: menace-gym train {player} --save FILE"
-        hint = hint if player in menace_agents.names() else "Or give a saved agent's file."
-        raise InputError(f"{unknown('player', player, OPPONENTS)} {hint}")
-    judged = find_player(player, game)
-    if isinstance(judged, Learner):
-        game, seat = judged.game, seat or judged.seat
-    game, seat = get_game(game or "tictactoe"), seat or "first"
-    found = [find_opponent(name, game) for name in opponents]
-    rows = score_rows(judged, game, {r.label: r.player(game) for r in found}, seat, games, seed)
-    own = seat_note(player, judged.seat, seat) if isinstance(judged, Learner) else None
-    for note in filter(None, [own, *(each.note(game, seat) for each in found)]):
+    if csv:
+        check_writable(csv)
+    judged: dict[str, str | Learner] = {}
+    for name in sorted(player, key=is_saved, reverse=True):  # A saved agent brings its game.
+        judged[name] = found = ready_player(name, game)
+        game = found.game if isinstance(found, Learner) else game
+    game, names = get_game(game or "tictactoe"), list(dict.fromkeys(player))
+    usual = dict.fromkeys([*OPPONENTS, *names]) if len(names) > 1 else OPPONENTS
+    faced = [find_opponent(name, game) for name in opponents or usual]
+    rivals, exact = {each.label: each.player(game) for each in faced}, evaluator_class(game).exact
+
+    reports: list[Row] = []
+    notes: list[str | None] = []
+    for name in names:
+        found = judged[name]
+        trained = found.seat if isinstance(found, Learner) and is_saved(name) else None
+        taken = seat or trained or "first"
+        head = {"player": name, "game": game.name, "seat": taken, "exact": exact}
+        reports.append(head | {"results": score_rows(found, game, rivals, taken, games, seed)})
+        notes.append(trained and seat_note(name, trained, taken))
+        notes.extend(each.note(game, taken) for each in faced)
+    for note in filter(None, dict.fromkeys(notes)):
         complain(note)
-    exact = evaluator_class(game).exact
+    if csv:
+        write_table(as_table(reports), csv)
     if as_json:
-        head = {"player": player, "game": game.name, "seat": seat, "exact": exact}
-        print(json.dumps(head | {"results": rows}, indent=2))
-        return
-    kind = "exact" if exact else "sampled, with 95% intervals"
-    say(f"{player} at {game.title}, seat {seat}: {kind}", "bold")
-    show_scores(rows)
+        print(json.dumps(reports if len(reports) > 1 else reports[0], indent=2))
+    elif len(reports) > 1:
+        say(f"Cross-play at {game.title}: {'exact' if exact else 'sampled'}", "bold")
+        show_cross_play(reports)
+    else:
+        kind = "exact" if exact else "sampled, with 95% intervals"
+        say(f"{names[0]} at {game.title}, seat {taken}: {kind}", "bold")
+        show_scores(reports[0]["results"])
+
+
+def ready_player(text: str, game: str | Game | None) -> str | Learner:
+    """A player that needs no training: a named one, a saved agent, or one that learns nothing."""
+    found = find_player(text, game)
+    if isinstance(found, str) or is_saved(text) or not getattr(found.agent, "learns", True):
+        return found
+    saving = " --save FILE" if name_of(text) in registry.BUILT_IN else ""
+    raise InputError(
+        f"{text} is an agent that has learnt nothing yet. Training it also scores it: "
+        f"menace-gym train {shlex.quote(text)}{saving}"
+    )
 
 
 def score_rows(
@@ -66,7 +97,8 @@ def score_rows(
     """An `Evaluation` against each opponent. A learner's has its greedy reading inside."""
 
     def scores(policy: Any, opponent: Player) -> Row:
-        usual = SAMPLE_WITH_PERFECT if "perfect" in (player, opponent.name) else SAMPLE
+        named = [each.intended.name for each in (get_player(game, policy), opponent)]
+        usual = SAMPLE_WITH_PERFECT if "perfect" in named else SAMPLE
         found = menace_gym.evaluate(policy, game, opponent, seat, games=games or usual, seed=seed)
         return asdict(found) | {"intervals": found.intervals}
 
@@ -100,3 +132,33 @@ def show_scores(rows: list[Row]) -> None:
         lines.append([row["opponent"], "as it is", *cells(row)])
         lines += [["", "greedy", *cells(row["greedy"])]] if "greedy" in row else []
     show_table(["Against", "Playing", "Win", "Draw", "Loss", *last], lines, words=2)
+
+
+def readings(row: Row) -> dict[str, Row]:
+    """A row's evaluations, by how the player plays."""
+    return {"as it is": row} | ({"greedy": row["greedy"]} if "greedy" in row else {})
+
+
+def show_cross_play(reports: list[Row]) -> None:
+    lines = []
+    for report in reports:
+        columns = [readings(row) for row in report["results"]]
+        for place, playing in enumerate(columns[0]):
+            scores = [column[playing]["win"] - column[playing]["loss"] for column in columns]
+            head = ["", ""] if place else [report["player"], report["seat"]]
+            lines.append([*head, playing, *(f"{score:+z.4f}" for score in scores)])
+    opponents = [row["opponent"] for row in reports[0]["results"]]
+    show_table(["Player", "Seat", "Playing", *opponents], lines, words=3)
+    say("A score is the row's chance to win minus its chance to lose, against the column.", "dim")
+
+
+def as_table(reports: list[Row]) -> pd.DataFrame:
+    """A line for each player, opponent and way of playing."""
+    return pd.DataFrame(
+        {key: report[key] for key in ("player", "game", "seat")}
+        | {"opponent": row["opponent"], "playing": playing, "score": found["win"] - found["loss"]}
+        | {field.name: found[field.name] for field in fields(menace_gym.Evaluation)}
+        for report in reports
+        for row in report["results"]
+        for playing, found in readings(row).items()
+    )

@@ -5,11 +5,12 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.monitor import load_results
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from menace_gym import get_game, make_env, pettingzoo, vector
+from menace_gym import InputError, evaluate, get_game, make_env, pettingzoo, vector, wrappers
 from menace_gym.env import IllegalMoveError
-from menace_gym.sb3 import make_vec_env
+from menace_gym.sb3 import GameVecEnv, make_vec_env
 
 pytestmark = pytest.mark.parametrize("game", ["tictactoe", "quarto"])
 
@@ -83,3 +84,54 @@ def test_pettingzoos_illegal_modes(game):
     assert not any(envs["random"].terminations.values())
     with pytest.raises(IllegalMoveError):
         envs["raise"].step(0)
+
+
+def play_lowest(envs, steps):
+    envs.reset()
+    return [envs.step(get_action_masks(envs).argmax(axis=1)) for _ in range(steps)]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "inside"),
+    [
+        ({"wrapper_class": wrappers.OneHot}, GameVecEnv),
+        ({"wrappers": [vector.OneHot], "vec_env_cls": DummyVecEnv}, DummyVecEnv),
+        ({"wrapper_class": lambda env: wrappers.OneHot(env)}, DummyVecEnv),
+    ],
+)
+def test_make_vec_env_takes_the_keywords_of_sb3s_own(game, keywords, inside, tmp_path):
+    logs, one_hot = tmp_path / "logs", wrappers.OneHot(make_env(game))
+    envs = make_vec_env(game, 2, 0, start_index=5, monitor_dir=logs, **keywords)
+    assert type(envs.unwrapped) is inside
+    assert envs.get_attr("action_space") == [one_hot.action_space] * 2
+    assert envs.get_attr("observation_space") == [one_hot.observation_space] * 2
+    games = sum(step[2].sum() for step in play_lowest(envs, 20))
+    envs.close()
+    assert len(load_results(str(logs))) == games > 0
+    assert (logs / "5.monitor.csv").exists()
+
+
+def test_the_vec_env_reports_truncation_and_takes_a_new_opponent(game):
+    envs = make_vec_env(game, 2, 0, [vector.MaskInObservation], max_episode_steps=1)
+    envs.set_attr("opponent", "careful")
+    assert envs.get_attr("opponent")[0].name == "careful"
+    _, _, over, infos = play_lowest(envs, 1)[0]
+    assert over.all()
+    assert infos[0]["TimeLimit.truncated"]
+    assert infos[0]["terminal_observation"]["action_mask"].any()
+
+
+def test_an_sb3_model_is_pointed_to_as_policy(game):
+    model = MaskablePPO("MlpPolicy", make_vec_env(game))
+    for given in (model, model.policy):
+        with pytest.raises(InputError, match=r"menace_agents\.as_policy\(model, env\)"):
+            evaluate(given, game)
+
+
+def test_truncated_players_leave_the_pettingzoo_env(game):
+    env = pettingzoo.env(game)
+    env.reset()
+    env.truncations = dict.fromkeys(env.agents, True)
+    for _ in env.agent_iter(2):
+        env.step(None)
+    assert env.agents == []
