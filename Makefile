@@ -27,6 +27,9 @@ peers: .venv/run
 	$(PIP) --editable ".[sb3,web]"
 	touch $@
 
+# The recipes are tested on TorchRL and Tianshou. Tianshou's own pins would hold pandas back.
 .venv/dev: .venv/run
 	$(PIP) --editable ".[pettingzoo,cluster]" --group dev
+	$(PIP) torchrl deepdiff h5py overrides sensai-utils tensorboard tqdm
+	$(PIP) --no-deps "tianshou>=2.1,<3"
 	touch $@
