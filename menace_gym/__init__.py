@@ -1,4 +1,4 @@
-"""Tic-tac-toe and Quarto as Gymnasium environments, with exact evaluation and solvers."""
+"""Small board games as Gymnasium environments, with exact evaluation and solvers."""
 
 from menace_gym import wrappers
 from menace_gym.env import make_env
@@ -6,9 +6,12 @@ from menace_gym.errors import InputError
 from menace_gym.evaluation.best_reply import how_to_beat
 from menace_gym.evaluation.evaluator import Evaluation
 from menace_gym.evaluation.scoring import evaluate, solve
-from menace_gym.game import Game
+from menace_gym.game import Game, PlainGame
+from menace_gym.games.hexapawn import Hexapawn
+from menace_gym.games.inarow import InARow
+from menace_gym.games.mystery import Mystery
 from menace_gym.games.quarto import Quarto
-from menace_gym.games.registry import get_game, register
+from menace_gym.games.registry import check_game, get_game, register
 from menace_gym.games.tictactoe import TicTacToe
 from menace_gym.opponents.policies import Policy, greedy, per_board
 from menace_gym.pictures import draw
@@ -19,7 +22,9 @@ __all__ = [
     "Evaluation",
     "Game",
     "InputError",
+    "PlainGame",
     "Policy",
+    "check_game",
     "draw",
     "evaluate",
     "get_game",
@@ -35,3 +40,6 @@ __all__ = [
 
 register(TicTacToe())
 register(Quarto())
+register(Hexapawn())
+register(InARow())
+register(Mystery())

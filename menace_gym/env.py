@@ -55,8 +55,9 @@ class GameEnv(gymnasium.Env[Position, int]):
         seat: str = "first",
         illegal: str = "lose",
         render_mode: str | None = None,
+        **options: Any,
     ) -> None:
-        self.game = get_game(game)
+        self.game = get_game(game, **options)
         self.opponent = opponent
         self.seat = one_of("seat", seat, SEATS)
         self.illegal = one_of("illegal mode", illegal, ILLEGAL)

@@ -55,6 +55,8 @@ def compiled(function: F, **options: object) -> F:
         for each in found:
             if "is_rule" in vars(each):  # A rule that came in a pickle is new to this numba.
                 rule(each)
+            if each.__module__ not in sys.modules:  # numba would try to import its module.
+                each.__module__ = "__main__"
         twin.__qualname__ = f"{plain.__name__}_{checksum.hexdigest()[:12]}"
         with suppress(RuntimeError, OSError):  # There is no source file, or no folder to write in.
             dispatcher.enable_caching()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from io import BytesIO
+from math import isqrt
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -50,11 +51,11 @@ def gallery(
     seats: Sequence[int] = (),
 ) -> Figure:
     """Boards in rows. `labels` holds, for each board, what to write on some of its squares."""
-    side = int(np.sqrt(game.lines.max() + 1))
+    tall, side = board_shape(game)
     columns = max(min(columns, len(positions)), 1)
     rows, inches = max(-(-len(positions) // columns), 1), 0.5 * side * (2 if columns < 3 else 1)
     top = 0.45 if title else 0.0
-    height = rows * inches * (1.15 if captions else 1) + top
+    height = rows * inches * (max(tall / side, 0.5) + (0.15 if captions else 0)) + top
     figure = new_figure(figsize=(max(columns * inches, 0.1 * len(title)), height))
     figure.suptitle(title, y=1 - 0.1 / height, size=12)
     grid = figure.add_gridspec(
@@ -69,6 +70,12 @@ def gallery(
         if captions:
             axes.text(0.5, -0.02, captions[i], transform=axes.transAxes, ha="center", va="top")
     return figure
+
+
+def board_shape(game: Game) -> tuple[int, int]:
+    """The rows and columns in which a game is drawn, even one that does not say."""
+    side = isqrt(game.lines.max(initial=-1) + 1)
+    return game.shape or ((side, side) if side else (1, len(game.start)))
 
 
 def new_figure(**settings: object) -> Figure:

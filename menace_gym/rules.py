@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from menace_gym import audit
 from menace_gym.arrays import Bools, Ints, Position, Positions
 from menace_gym.jit import compiled, rule
 
@@ -73,14 +74,22 @@ def as_kernels(rules: Rules) -> Kernels:
     )
 
 
-@cache
 def for_one(rules: R) -> R:
     """Rules or kernels compiled, to be called from Python on one position at a time."""
+    if watcher := audit.of_caller():
+        watcher.took_kernels = True
+    return cast(R, _each_compiled(rules))
+
+
+@cache
+def _each_compiled(rules: Any) -> Any:
     return rules._make(map(compiled, rules))
 
 
 def for_batches(rules: Rules | Kernels, parameters: Any = 0) -> BatchRules:
     """Rules, or kernels with their parameters, compiled into loops over a batch."""
+    if watcher := audit.of_caller():
+        watcher.took_kernels = True
     loops = _loops(as_kernels(rules) if isinstance(rules, Rules) else rules)
     return BatchRules(*(partial(loop, parameters) for loop in loops))
 

@@ -1,9 +1,12 @@
 """Reading a spec: `NAME[,key=value...]`, with `/` between the items of a list."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from menace_gym.errors import InputError
 
@@ -58,3 +61,24 @@ def typed(text: str) -> Any:
         with suppress(ValueError):
             return number(text)
     return WORDS.get(text.lower(), text)
+
+
+def plain(value: object) -> object:
+    """A NumPy number as Python's own, and a path as text."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(value) if isinstance(value, Path) else value
+
+
+def spell(value: object) -> str:
+    """A value as it is typed in a spec.
+
+    >>> spell((8, 4.0)), spell(False)
+    ('8/4', 'false')
+    """
+    value = plain(value)
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return "/".join(map(spell, value))
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

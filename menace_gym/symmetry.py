@@ -1,5 +1,6 @@
 """Symmetries of a game, and one representative for each class of symmetric positions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Ints, Positions
 
-__all__ = ["Shown", "Symmetries", "canonical_by_trial", "square_symmetries"]
+__all__ = ["Shown", "Symmetries", "canonical_by_trial", "permuting", "square_symmetries"]
 
 
 class Shown(NamedTuple):
@@ -49,6 +50,14 @@ class Symmetries:
         """Positions and their masks through one symmetry, or each through its own."""
         actions = self.actions[np.broadcast_to(which, len(positions))]
         return Shown(self.apply(which, positions), np.take_along_axis(masks, actions, 1), actions)
+
+
+def permuting(
+    cells: Sequence[Sequence[int]] | Ints, actions: Sequence[Sequence[int]] | Ints | None = None
+) -> Symmetries:
+    """Symmetries that move entries about and change none. By default, an action is an entry."""
+    unchanged = np.tile(np.arange(256).astype(np.int8), (len(cells), 1))
+    return Symmetries(np.array(cells), unchanged, np.array(cells if actions is None else actions))
 
 
 def canonical_by_trial(

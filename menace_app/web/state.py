@@ -15,7 +15,7 @@ from menace_app.web.visitor import KEY, Visitor
 from menace_gym import InputError, how_to_beat
 from menace_gym.evaluation.best_reply import BestReply
 from menace_gym.evaluation.scoring import VERDICTS
-from menace_gym.games.registry import GAMES
+from menace_gym.games.registry import get_game
 from menace_gym.opponents.match import Match
 from menace_gym.opponents.players import SEAT_NAMES
 
@@ -30,8 +30,9 @@ FIXED = {
 def describe(visitor: Visitor) -> Data:
     room = visitor.room
     learner, latest = room.learner, _latest_turn(room)
+    games = get_game("tictactoe"), get_game("quarto"), room.game
     state: Data = {
-        "games": {n: {"title": g.title, "machines": visitor.machines(g)} for n, g in GAMES.items()},
+        "games": {g.name: {"title": g.title, "machines": visitor.machines(g)} for g in games},
         **dict(zip(KEY, visitor.key, strict=True)),
         "rules": type(room.game).__doc__,
         "about": _about(learner, room.session.learns) if learner else FIXED[visitor.key[1]],

@@ -12,29 +12,28 @@ from menace_gym import audit
 from menace_gym.arrays import Bools, Ints, Position, Positions
 from menace_gym.errors import InputError
 from menace_gym.rules import BatchRules, Kernels, Rules, as_kernels, for_batches, for_one
-from menace_gym.symmetry import Symmetries
+from menace_gym.symmetry import Symmetries, permuting
 
 
 class Mechanics(ABC):
     name: str
+    """The game's spec, with its options spelt in one way."""
     title: str
     env_id: str
     rules: Rules
+    """A game has these, or else `kernels` of its own."""
     start: Position
     low: int
     high: int
     """Every entry of a position lies in `low..high`."""
     n_actions: int
-    longest: int
-    """The most actions that one player can take in a game."""
-    steps_per_turn: int = 1
-    """The most actions in one turn."""
-    lines: Ints
-    """The squares of each line. A square is an index into the position."""
-    features: NDArray[np.float32]
-    """How `OneHot` writes an entry `v`: row `v`, a negative `v` counting from the end."""
-    small: bool
-    """Can every position be listed? Then evaluation is exact, and `solve` comes for free."""
+    lines: Ints = np.zeros((0, 0), np.int64)
+    """The squares of each line, if the game has lines. A square is an index into the position."""
+
+    @cached_property
+    def features(self) -> NDArray[np.float32]:
+        """How `OneHot` writes an entry `v`: row `v`, a negative `v` counting from the end."""
+        return np.eye(max(self.high, 0) - min(self.low, 0) + 1, dtype=np.float32)
 
     @cached_property
     def kernels(self) -> Kernels:
@@ -61,10 +60,10 @@ class Mechanics(ABC):
     def _batched(self) -> BatchRules:
         return for_batches(self.kernels, self.parameters)
 
-    @property
-    @abstractmethod
+    @cached_property
     def symmetries(self) -> Symmetries:
-        """The whole symmetry group."""
+        """The whole symmetry group. By default there is no symmetry."""
+        return permuting([range(len(self.start))], [range(self.n_actions)])
 
     @abstractmethod
     def turns(self, positions: Positions) -> Ints:

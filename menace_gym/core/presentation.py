@@ -1,31 +1,91 @@
 """A game as a person meets it: typed positions, text, words and pictures."""
 
-from abc import abstractmethod
+import inspect
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from menace_gym.arrays import Axes, Position
+from menace_gym.core import grid
 from menace_gym.core.mechanics import Mechanics
 from menace_gym.errors import InputError
 
 
+class Ending(NamedTuple):
+    """What ended a game."""
+
+    squares: tuple[int, ...]
+    why: str
+
+
 class Presentation(Mechanics):
-    @abstractmethod
+    shape: tuple[int, int] | None = None
+    """The board's rows and columns, which are the first entries of a position. None if no board."""
+    marks: tuple[str, str] = ("X", "O")
+    """The letters of the first and the second player, if a position holds only +1, -1 and 0."""
+
+    @property
+    def description(self) -> str:
+        """The rules, in words."""
+        return inspect.cleandoc(type(self).__doc__ or "")
+
     def read(self, text: str) -> ArrayLike:
         """The position that a person typed, in the game's own notation; not yet checked."""
+        if (numbers := grid.read_numbers(text)) is not None:
+            return numbers
+        if not self._marked:
+            raise InputError(f"Cannot read {text!r}. Type a position as {len(self.start)} numbers.")
+        board = np.array(grid.read_marks(text, self.marks), np.int8)
+        if board.shape != self.start.shape:
+            return board
+        # The letters say whose marks are whose, but not who is to move.
+        sides = np.array([board, -board])
+        fitting = sides[self.turns(sides) % 2 == (0, 1)]
+        sound = [side for side in fitting if not self.fault(side)]
+        if len(sound) > 1:
+            raise InputError("Either player may be to move there. Type the position as numbers.")
+        return [*sound, *fitting, board][0]
 
-    @abstractmethod
     def text(self, position: Position, seat: int | None = None) -> str:
         """The position for a terminal. `seat` (0 or 1) says whose side, if not the mover's."""
+        return grid.text(*self._laid_out(position, seat))
 
-    @abstractmethod
     def words(self, position: Position, seat: int | None = None) -> list[str]:
         """What each entry of the position holds, in words; "" for nothing."""
+        if not self._marked:
+            return [str(entry) for entry in position.tolist()]
+        seat = int(self.turns(position[None])[0] % 2) if seat is None else seat
+        return [("", self.marks[seat], self.marks[1 - seat])[entry] for entry in position]
 
-    @abstractmethod
     def draw(self, axes: Axes, position: Position, seat: int | None = None) -> None:
         """Draw the position, with the square in row r and column c centred on (c, r)."""
+        grid.draw(axes, *self._laid_out(position, seat))
+
+    def square_labels(self) -> list[str]:
+        """What a person calls each entry, to be shown where it is empty."""
+        return [str(square) for square in range(len(self.start))]
+
+    def ending(self, position: Position) -> Ending | None:
+        """The squares that ended a finished game, and why; None if no squares did."""
+        return None
+
+    def action_squares(self, position: Position, action: int) -> tuple[int | None, int | None]:
+        """The square that a legal action moves from, and the one it moves to, if there are any."""
+        return None, action if self._actions_are_squares else None
+
+    @property
+    def _actions_are_squares(self) -> bool:
+        return self.shape is not None and prod(self.shape) == self.n_actions
+
+    @property
+    def _marked(self) -> bool:
+        return (self.low, self.high) == (-1, 1)
+
+    def _laid_out(self, position: Position, seat: int | None) -> tuple[list[str], list[str], int]:
+        columns = self.shape[1] if self.shape else len(position)
+        return self.words(position, seat), self.square_labels(), columns
 
     def spare(self, position: Position) -> dict[int, str]:
         """The things beside the board that an action can choose, in words, by that action."""
@@ -33,7 +93,7 @@ class Presentation(Mechanics):
 
     def action_label(self, action: int) -> tuple[str, int]:
         """What an action chooses, and the number by which a person knows it."""
-        return "square", action
+        return "square" if self.n_actions == len(self.start) else "move", action
 
     def action_name(self, action: int) -> str:
         """An action in words."""

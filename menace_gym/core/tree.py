@@ -1,14 +1,23 @@
-"""Every position of a small game, as tables built from its plain rules."""
+"""Every position of a small game, as tables built from its rules."""
 
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from menace_gym import audit
-from menace_gym.arrays import Floats, Ints, Position, Positions
+from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
+from menace_gym.core.enumeration import ILLEGAL, Successors
+from menace_gym.core.index import ABSENT, Index
 from menace_gym.core.mechanics import Mechanics
 from menace_gym.errors import InputError
-from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, WON
+from menace_gym.jit import compiled, rule
+from menace_gym.rules import DRAWN, LOST, PASSED, WON
+
+A = TypeVar("A", bound=NDArray[Any])
+MAX_REMEMBERED = 12_000
+"""How many boards may have an entry in a dict, which is quicker to ask about one at a time."""
 
 
 def keys(positions: Positions) -> list[bytes]:
@@ -21,88 +30,181 @@ def keys(positions: Positions) -> list[bytes]:
 class Tree:
     """The positions in which a move is due, numbered so that every move leads to a later one.
 
-    Attributes:
-        positions: those positions; number 0 is the start.
-        boards: the same, followed by all else that a player can be shown when a game ends.
-        masks: the legal moves of each position.
-        results: what each move leads to; an illegal move is `LOST`.
-        after: the board after each move, as the next player to move sees it. When the game
-            is over that is the mover's side.
-        swapped: the number of each board as the other player sees it.
-        seats: who moves in each position, 0 or 1.
+    Number 0 is the start. Only `positions` and `successors` are held from the outset. The other
+    tables are built when they are first read, and those of every board take far more memory.
     """
 
-    def __init__(self, game: Mechanics) -> None:
-        self.positions = _positions(game)
-        self.masks = game.legal(self.positions)
-        self.seats = game.turns(self.positions) % 2
-        rows, actions = np.nonzero(self.masks)
-        children, results = _children(game, self.positions)
+    def __init__(self, game: Mechanics, index: Index, successors: Successors) -> None:
+        self._game, self._index = game, index
+        self.positions, self._successors = _frozen(index.rows), _frozen(successors)
+        self._remembered: dict[bytes, int] = {}
 
-        seen = np.concatenate([self.positions, children])
-        seen = np.concatenate([seen, game.swap_sides(seen)])
-        self.boards = _distinct(seen)
-        self._numbers = {key: number for number, key in enumerate(keys(self.boards))}
-        self.swapped = self.numbers(game.swap_sides(self.boards))
-        self.results = np.full(self.masks.shape, LOST)
-        self.results[rows, actions] = results
-        self.after = np.repeat(np.arange(len(self.positions))[:, None], game.n_actions, axis=1)
-        self.after[rows, actions] = self.numbers(children)
-        for table in vars(self).values():
-            if isinstance(table, np.ndarray):
-                table.flags.writeable = False
+    @property
+    def successors(self) -> Successors:
+        """Where each move leads, in the code that `enumeration.py` describes."""
+        if watcher := audit.of_caller():
+            watcher.took_kernels = True
+        return self._successors
 
-    def number(self, board: Position) -> int:
-        """Where a board stands in `boards`."""
-        try:
-            return self._numbers[board.tobytes()]
-        except KeyError:
-            raise InputError(f"No game passes through {board.tolist()}.") from None
+    @cached_property
+    def masks(self) -> Bools:
+        """The legal moves of each position."""
+        return _frozen(self.successors != ILLEGAL)
 
-    def numbers(self, boards: Positions) -> Ints:
-        """Where each board of a batch stands in `boards`."""
-        try:
-            return np.array([self._numbers[key] for key in keys(boards)], dtype=np.int64)
-        except KeyError as error:
-            board = np.frombuffer(error.args[0], np.int8)
-            raise InputError(f"No game passes through {board.tolist()}.") from None
+    @cached_property
+    def seats(self) -> Ints:
+        """Who moves in each position, 0 or 1."""
+        return _frozen(self._game.turns(self.positions) % 2)
+
+    @cached_property
+    def turns(self) -> Ints:
+        """The fewest turns that lead to each position."""
+        return _frozen(_fewest_turns(self.successors))
+
+    @cached_property
+    def lengths(self) -> tuple[int, int]:
+        """The most actions that one player can take in a game, and in a turn."""
+        own, other, in_turn = _most_actions(self.successors).max(axis=0).tolist()
+        return max(own, other), in_turn
+
+    @cached_property
+    def _scores(self) -> NDArray[np.int8]:
+        """Each position's value for its mover, under perfect play."""
+        return _frozen(_minimax(self.successors))
+
+    def move_values(self, numbers: Ints) -> Floats:
+        """Each move's value in some positions under perfect play, and NaN where it is illegal."""
+        audit.report(audit.SOLVER)
+        return _move_values(self.successors[numbers], self._scores)
 
     @property
     def values(self) -> Floats:
-        """Each move's value under perfect play, and NaN where it is illegal."""
+        """`move_values` for every position."""
         audit.report(audit.SOLVER)
         return self._values
 
     @cached_property
     def _values(self) -> Floats:
-        at_once = np.where(self.masks, np.take(REWARDS, self.results), np.nan)
-        sign = (self.results == AGAIN).astype(float) - (self.results == PASSED)
-        following = np.where(self.results < WON, self.after, 0)
-        values = at_once
-        while True:  # Each sweep settles one more move, counted back from the end.
-            deeper = at_once + sign * np.nanmax(values, axis=1)[following]
-            if np.array_equal(deeper, values, equal_nan=True):
-                return values
-            values = deeper
+        return _frozen(self.move_values(np.arange(len(self.positions))))
+
+    @cached_property
+    def results(self) -> Ints:
+        """What each move leads to; an illegal move is `LOST`."""
+        coded = self.successors.astype(np.int64)
+        return _frozen(np.select([coded >= 0, coded == ILLEGAL], [coded & PASSED, LOST], -coded))
+
+    @cached_property
+    def boards(self) -> Positions:
+        """The positions, followed by all else that a player can be shown when a game ends."""
+        return _frozen(self._all.rows)
+
+    @property
+    def after(self) -> Ints:
+        """The board after each move, for whoever moves next; at the end, for who moved last."""
+        if watcher := audit.of_caller():
+            watcher.took_kernels = True
+        return self._after
+
+    @cached_property
+    def _after(self) -> Ints:
+        after = np.where(self.masks, self.successors >> 1, np.arange(len(self.masks))[:, None])
+        after[self.successors <= -WON] = self.numbers(self._final_boards())
+        return _frozen(after)
+
+    @cached_property
+    def swapped(self) -> Ints:
+        """The number of each board as the other player sees it."""
+        return _frozen(self.numbers(self._game.swap_sides(self.boards)))
+
+    def find(self, boards: Positions) -> Ints:
+        """Where each board of a batch stands in `positions`, and -1 if no move is due in it."""
+        return self._index.find(boards)
+
+    def number(self, board: Position) -> int:
+        """Where a board stands in `boards`."""
+        number = self._remembered.get(key := board.tobytes())
+        if number is None:
+            number = int(self.numbers(board[None])[0])
+            if len(self._remembered) < MAX_REMEMBERED:
+                self._remembered[key] = number
+        return number
+
+    def numbers(self, boards: Positions) -> Ints:
+        """Where each board of a batch stands in `boards`."""
+        numbers = self.find(boards)
+        if ABSENT in numbers and ABSENT in (numbers := self._all.find(boards)):
+            raise InputError(f"No game passes through {boards[numbers.argmin()].tolist()}.")
+        return numbers
+
+    @cached_property
+    def _all(self) -> Index:
+        index = Index(self.positions.shape[1])
+        index.add(self.positions)
+        index.add(self._final_boards())
+        index.add(self._game.swap_sides(index.rows))
+        return index
+
+    def _final_boards(self) -> Positions:
+        rows, actions = np.nonzero(self.successors <= -WON)
+        return self._game.play(self.positions[rows], actions)[0]
 
 
-def _distinct(positions: Positions) -> Positions:
-    """The first of each position, in order."""
-    joined = bytearray().join(dict.fromkeys(keys(positions)))
-    return np.frombuffer(joined, np.int8).reshape(-1, positions.shape[1])
+def _frozen(table: A) -> A:
+    table.flags.writeable = False
+    return table
 
 
-def _children(game: Mechanics, positions: Positions) -> tuple[Positions, Ints]:
-    rows, actions = np.nonzero(game.legal(positions))
-    children, results = game.play(positions[rows], actions)
-    children[results == PASSED] = game.swap_sides(children[results == PASSED])
-    return children, results
+@rule
+def value_of(successor: int, scores: NDArray[np.int8]) -> int:
+    """A legal move's value for the player who makes it."""
+    if successor < 0:
+        return DRAWN + successor
+    return int(-scores[successor >> 1] if successor & PASSED else scores[successor >> 1])
 
 
-def _positions(game: Mechanics) -> Positions:
-    layers = [game.start[None]]
-    while len(layers[-1]):
-        children, results = _children(game, layers[-1])
-        layers.append(_distinct(children[results < WON]))
-    # A position that can be reached in several layers belongs to the last of them.
-    return _distinct(np.concatenate(layers)[::-1])[::-1].copy()
+@compiled
+def _minimax(successors: Successors) -> NDArray[np.int8]:
+    scores = np.empty(len(successors), np.int8)
+    for number in range(len(successors) - 1, -1, -1):
+        best = -1
+        for successor in successors[number]:
+            if successor != ILLEGAL:
+                best = max(best, value_of(successor, scores))
+        scores[number] = best
+    return scores
+
+
+@compiled
+def _move_values(successors: Successors, scores: NDArray[np.int8]) -> Floats:
+    values = np.empty(successors.shape)
+    for row in range(len(successors)):
+        for action, successor in enumerate(successors[row]):
+            values[row, action] = np.nan if successor == ILLEGAL else value_of(successor, scores)
+    return values
+
+
+@compiled
+def _fewest_turns(successors: Successors) -> Ints:
+    turns = np.full(len(successors), len(successors))
+    turns[0] = 0
+    for number in range(len(successors)):
+        for successor in successors[number]:
+            if successor >= 0:
+                child = successor >> 1
+                turns[child] = min(turns[child], turns[number] + (successor & PASSED))
+    return turns
+
+
+@compiled
+def _most_actions(successors: Successors) -> NDArray[np.int32]:
+    """From each position on: the most actions of its mover, of the other player, in this turn."""
+    most = np.empty((len(successors), 3), np.int32)
+    for number in range(len(successors) - 1, -1, -1):
+        own = other = in_turn = 0
+        for successor in successors[number]:
+            if successor >= 0:
+                child, passed = successor >> 1, successor & PASSED
+                own, other = max(own, most[child, passed]), max(other, most[child, 1 - passed])
+                in_turn = max(in_turn, 0 if passed else most[child, 2])
+        most[number, 0], most[number, 1], most[number, 2] = own + 1, other, in_turn + 1
+    return most

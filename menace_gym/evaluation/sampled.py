@@ -68,7 +68,7 @@ class SampledEvaluator(Evaluator):
         if (given or 0) > 1:
             raise InputError(f"target={given}: a score is never above 1.")
         usual = game.target_scores
-        return usual.get(opponent, usual["careful"]) if given is None else given
+        return usual.get(opponent, usual.get("careful", 0.0)) if given is None else given
 
     @staticmethod
     def shortfall(readings: Any, target: float) -> Any:

@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from menace_gym import audit
 from menace_gym.arrays import Floats
-from menace_gym.errors import one_of
+from menace_gym.core.enumeration import most_positions
+from menace_gym.errors import InputError, one_of
 from menace_gym.evaluation.evaluator import Evaluation, Evaluator
 from menace_gym.evaluation.exact import ExactEvaluator, exact_evaluator
 from menace_gym.evaluation.sampled import SampledEvaluator
@@ -19,13 +20,21 @@ VERDICTS = {1: "wins", 0: "draws", -1: "loses"}
 
 
 def evaluator_class(game: Game) -> type[Evaluator]:
-    """How a game is scored."""
-    return ExactEvaluator if game.small else SampledEvaluator
+    """How a game is scored. One that is too large to list must say what counts as learnt in it."""
+    if game.small:
+        return ExactEvaluator
+    if game.target_scores or type(game).small is False:  # type: ignore[comparison-overlap]
+        return SampledEvaluator
+    raise InputError(
+        f"{game.title} has too many positions to be scored: exact evaluation reaches "
+        f"{most_positions(game):,}. It can still be played, and used as an environment."
+    )
 
 
 def get_evaluator(opponent: Player, seat: str, view: str = "raw") -> Evaluator:
     audit.report(audit.SOLVER)
-    return (exact_evaluator if opponent.game.small else SampledEvaluator)(opponent, seat, view)
+    exact = evaluator_class(opponent.game).exact
+    return (exact_evaluator if exact else SampledEvaluator)(opponent, seat, view)
 
 
 def evaluate(

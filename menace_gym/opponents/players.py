@@ -91,7 +91,7 @@ class PerfectPlayer(NamedPlayer):
 
     def probabilities(self, positions: Positions) -> Floats:
         if self.game.small:
-            values = self.game.tree.values[self.game.tree.numbers(positions)]
+            values = self.game.tree.move_values(self.game.tree.numbers(positions))
         else:
             values = np.array([self.game.solve(position) for position in positions])
         return uniform(values == np.nanmax(values, axis=1, keepdims=True))

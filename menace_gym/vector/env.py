@@ -54,8 +54,10 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
+        **options: Any,
     ) -> None:
-        self.num_envs, self.game = checked_count("num_envs", num_envs, MAX_ENVS), get_game(game)
+        self.num_envs = checked_count("num_envs", num_envs, MAX_ENVS)
+        self.game = get_game(game, **options)
         if max_episode_steps == -1:  # As in `gymnasium.make`, that is no limit.
             max_episode_steps = None
         if max_episode_steps is not None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from menace_agents.core import registry
 from menace_agents.core.learner import Learner, make
 from menace_agents.core.saving import load
-from menace_gym import Game, InputError, get_game
+from menace_gym import Game, InputError
 from menace_gym.errors import unknown
 from menace_gym.opponents.players import OPPONENTS, names_opponent
 from menace_gym.specs import name_of
@@ -26,10 +26,7 @@ def find_player(
     if names_opponent(text):
         return text
     if is_saved(text):
-        learner = load(text, seed)
-        if game and learner.game is not get_game(game):
-            raise InputError(f"{text} plays {learner.game.title}, not {get_game(game).title}.")
-        return learner
+        return load(text, seed, game or None)
     if ":" not in name and not name.endswith(".py") and name not in registry.names():
         refuse_missing_file(text)
         error = unknown(role, text, [*OPPONENTS, *registry.names()])

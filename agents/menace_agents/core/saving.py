@@ -18,6 +18,8 @@ from menace_agents.core.spec import AgentSpec, prepare
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError, one_of
 from menace_gym.files import check_writable, read_bytes, replacing
+from menace_gym.game import is_built_in
+from menace_gym.games.registry import known_game
 from menace_gym.opponents.players import SEATS
 
 FORMAT, VERSION = "menace-gym agent", 1
@@ -27,7 +29,7 @@ MAX_BYTES = 2**30
 
 
 class OtherAgentError(InputError):
-    """A sound file, with another agent in it than the one that is wanted."""
+    """A sound file, with another agent in it than the one that is wanted, or for another game."""
 
 
 def check_saveable(agent_spec: AgentSpec, game: Game) -> None:
@@ -68,6 +70,8 @@ def pack(agent: Learner) -> bytes:
         name, options, arrays = "snapshot", {}, Snapshot.take(agent)
     header = {"format": FORMAT, "version": VERSION, "agent": name, "game": agent.game.name}
     header |= {"view": agent.view, "seat": agent.seat, "seed": agent.seed, "options": options}
+    if not is_built_in(type(agent.game)):
+        header["own_game"] = True
     content = BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as file:
         file.writestr(HEADER, json.dumps(header, indent=2))
@@ -77,9 +81,14 @@ def pack(agent: Learner) -> bytes:
     return content.getvalue()
 
 
-def load(path: str | PathLike[str], seed: int | None = None) -> Learner:
-    """A saved agent. Its rng starts from `seed`, or else from the seed that it was made with."""
-    return unpack(read_bytes(Path(path), MAX_BYTES), str(path), seed)
+def load(
+    path: str | PathLike[str], seed: int | None = None, game: str | Game | None = None
+) -> Learner:
+    """A saved agent. Its rng starts from `seed`, or else from the seed that it was made with.
+
+    An agent for a user's own game needs that `game`, as a saved file never causes an import.
+    """
+    return unpack(read_bytes(Path(path), MAX_BYTES), str(path), seed, game=game)
 
 
 def unpack(
@@ -88,8 +97,10 @@ def unpack(
     seed: int | None = None,
     limit: int = MAX_BYTES,
     only: str | None = None,
+    game: str | Game | None = None,
 ) -> Learner:
     """`load`, from a file's content. It may unpack to `limit` bytes, and hold `only` that agent."""
+    given = None if game is None else get_game(game)
     try:
         with zipfile.ZipFile(BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limit:
@@ -97,7 +108,7 @@ def unpack(
             header = json.loads(archive.read(HEADER))
             if only and header["agent"] != only:
                 raise OtherAgentError(f"{name} holds {header['agent']!r}, and not {only}.")
-            learner = _fresh(header, seed)
+            learner = _fresh(header, seed, given, name)
             members = [member for member in archive.namelist() if member.endswith(".npy")]
             arrays = {m[:-4]: np.load(archive.open(m), allow_pickle=False) for m in members}
         learner.agent.restore(arrays)
@@ -109,7 +120,25 @@ def unpack(
     return learner
 
 
-def _fresh(header: dict[str, Any], seed: int | None) -> Learner:
+def _game_of(header: dict[str, Any], given: Game | None, file: str) -> Game:
+    """The game that a header names. A user's game may have the name of a built-in one."""
+    spec = header["game"]
+    game = given if given and given.name == spec else known_game(spec)
+    if game and header.get("own_game") and is_built_in(type(game)):
+        game = None
+    if given and not (game and game.name == given.name):
+        ours = game and is_built_in(type(game))
+        plays = game.title if game and ours else f"the user's game {spec}"
+        raise OtherAgentError(f"{file} plays {plays}, not {given.title if ours else given.name}.")
+    if not game:
+        raise OtherAgentError(
+            f"{file} plays {spec}, which is not a built-in game, and a saved agent never loads "
+            'code. Say where the game is: --game my_game.py, or load(path, game="my_game.py").'
+        )
+    return given or game
+
+
+def _fresh(header: dict[str, Any], seed: int | None, given: Game | None, file: str) -> Learner:
     if header["format"] != FORMAT:
         raise InputError(f"its format is {header['format']!r}")
     if header["version"] != VERSION:
@@ -117,7 +146,7 @@ def _fresh(header: dict[str, Any], seed: int | None) -> Learner:
             f"it has format version {header['version']!r}, and this menace-gym reads version "
             f"{VERSION}; a newer menace-gym may open it"
         )
-    game, name = get_game(header["game"]), header["agent"]
+    game, name = _game_of(header, given, file), header["agent"]
     # Only our own classes: any other name would import code of the file's choosing.
     if name != "snapshot" and name not in BUILT_IN:
         raise InputError(f"it names {name!r}, which is not a built-in agent")

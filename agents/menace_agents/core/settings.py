@@ -1,15 +1,16 @@
 """Settings are frozen dataclasses. Checks, help text and tuning ranges all come from the fields."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple, field, fields, make_dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast, get_origin
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from menace_gym.errors import InputError, unknown
+from menace_gym.specs import plain as plain
+from menace_gym.specs import spell as spell
 
 S = TypeVar("S")
 
@@ -70,25 +71,4 @@ def configure(kind: type[S], given: Mapping[str, Any], noun: str = "option") -> 
     return settings
 
 
-def plain(value: object) -> object:
-    """A NumPy number as Python's own, and a path as text."""
-    if isinstance(value, np.generic):
-        return value.item()
-    return str(value) if isinstance(value, Path) else value
-
-
 _adapter = cache(TypeAdapter)
-
-
-def spell(value: object) -> str:
-    """A value as it is typed in a spec.
-
-    >>> spell((8, 4.0)), spell(False)
-    ('8/4', 'false')
-    """
-    value = plain(value)
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        return "/".join(map(spell, value))
-    if isinstance(value, bool) or value is None:
-        return str(value).lower()
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

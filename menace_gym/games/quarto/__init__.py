@@ -7,7 +7,7 @@ import numpy as np
 
 from menace_gym import audit
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.game import Game, Progress, Puzzles
+from menace_gym.game import Ending, Game, Progress, Puzzles
 from menace_gym.games.quarto import drawing, notation, solver, stored, symmetry
 from menace_gym.games.quarto.rules import GIVE, LINES, NONE, RULES, TRAITS
 from menace_gym.symmetry import Shown, Symmetries
@@ -25,6 +25,7 @@ class Quarto(Game):
     n_actions = 32
     longest = 16
     steps_per_turn = 2
+    shape = (4, 4)
     lines = LINES
     features = (TRAITS[:, None] >> np.arange(8) & 1).astype(np.float32)
     small = False
@@ -47,13 +48,18 @@ class Quarto(Game):
         pieces, counts = np.unique(position[position != NONE], return_counts=True)
         for piece, count in zip(pieces[counts > 1], counts[counts > 1], strict=True):
             return f"piece {piece} is used {'twice' if count == 2 else f'{count} times'}"
+        if ending := self.ending(position):
+            return f"the game is finished, with {ending.why} on squares {list(ending.squares)}"
+        return "the game is finished, with the board full" if position[:16].all() else None
+
+    def ending(self, position: Position) -> Ending | None:
         for line in LINES[np.bitwise_and.reduce(TRAITS[position[LINES]], axis=1) != 0]:
             shared = set.intersection(*(set(notation.words(piece)) for piece in position[line]))
-            return (
-                f"the game is finished, with four {' '.join(sorted(shared))} pieces "
-                f"on squares {line.tolist()}"
-            )
-        return "the game is finished, with the board full" if position[:16].all() else None
+            return Ending(tuple(line.tolist()), f"four {' '.join(sorted(shared))} pieces")
+        return None
+
+    def action_squares(self, position: Position, action: int) -> tuple[int | None, int | None]:
+        return None, None if action > GIVE else action
 
     def canonical(self, positions: Positions, masks: Bools, distinct_moves: bool = True) -> Shown:
         return symmetry.canonical(positions, masks, distinct_moves)

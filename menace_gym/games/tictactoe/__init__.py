@@ -3,7 +3,7 @@
 import numpy as np
 
 from menace_gym.arrays import Ints, Position, Positions
-from menace_gym.game import Game
+from menace_gym.game import Ending, Game
 from menace_gym.games.tictactoe import drawing
 from menace_gym.games.tictactoe.rules import LINES, OTHER, OWN, RULES
 from menace_gym.symmetry import Symmetries, square_symmetries
@@ -20,6 +20,8 @@ class TicTacToe(Game):
     low, high = -1, 1
     n_actions = 9
     longest = 5
+    steps_per_turn = 1
+    shape = (3, 3)
     lines = LINES
     features = np.eye(3, dtype=np.float32)
     small = True
@@ -37,6 +39,11 @@ class TicTacToe(Game):
     def turns(self, positions: Positions) -> Ints:
         return np.asarray(np.count_nonzero(positions, axis=1))
 
+    def ending(self, position: Position) -> Ending | None:
+        for line in LINES[abs(position[LINES].sum(axis=1)) == 3]:
+            return Ending(tuple(line.tolist()), "three in a line")
+        return None
+
     def fault(self, position: Position) -> str | None:
         own, other = (np.count_nonzero(position == mark) for mark in (OWN, OTHER))
         if other - own not in (0, 1):
@@ -44,6 +51,6 @@ class TicTacToe(Game):
                 f"the player to move has {own} marks and the other {other}, "
                 "but the other must have as many or one more"
             )
-        for line in LINES[abs(position[LINES].sum(axis=1)) == 3]:
-            return f"the game is finished, with three in a line on squares {line.tolist()}"
+        if ending := self.ending(position):
+            return f"the game is finished, with {ending.why} on squares {list(ending.squares)}"
         return "the game is finished, with the board full" if position.all() else None

@@ -1,0 +1,141 @@
+"""Listing every position of a game, and where each move leads, in compiled code."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from menace_gym.arrays import Positions
+from menace_gym.core.index import Index, Slots, copy, insert, with_room
+from menace_gym.core.mechanics import Mechanics
+from menace_gym.errors import InputError
+from menace_gym.jit import compiled
+from menace_gym.rules import PASSED, WON, Kernels
+
+MAX_POSITIONS = 5_000_000
+MAX_BYTES = 2**29
+"""For the positions and their moves. It lowers the limit for a board of over 21 squares."""
+
+Successors = NDArray[np.int32]
+"""For each position and action: twice the number of the next position, plus 1 if the turn passes.
+A move that ends the game has minus its result instead, and one that is not legal has `ILLEGAL`."""
+ILLEGAL = -1
+
+
+def most_positions(game: Mechanics) -> int:
+    """How many positions of this game may be listed."""
+    return min(MAX_POSITIONS, MAX_BYTES // (len(game.start) + 4 * game.n_actions))
+
+
+def enumerate_game(game: Mechanics) -> tuple[Index, Successors] | None:
+    """The positions with a move due, so that every move leads to a later one; None if too many.
+
+    They are found breadth first, with the moves in order. Saved agents depend on that order.
+    """
+    index, done, limit = Index(len(game.start)), 0, most_positions(game)
+    index.add(game.start[None])
+    successors = np.empty((0, game.n_actions), np.int32)
+    while done < index.count:
+        index.reserve(index.count + 1024 + game.n_actions)
+        successors = with_room(successors[:done], len(index.store))
+        done, index.count = _expander(game.kernels)(
+            index.store, index.slots, successors, done, index.count, limit, game.parameters
+        )
+        if index.count > limit:
+            return None
+    successors = successors[:done]
+
+    for stuck in np.flatnonzero((successors == ILLEGAL).all(axis=1)):
+        raise InputError(
+            f"In {game.title}, {index.rows[stuck].tolist()} has no legal move, but the move "
+            "that led to it did not end the game."
+        )
+    depths = _depths(successors)
+    if depths.min() < 0:
+        raise InputError(
+            f"{game.title} has a cycle: play can come back to "
+            f"{index.rows[_on_a_cycle(successors, depths)].tolist()}. No position may recur."
+        )
+    if (depths[1:] >= depths[:-1]).all():
+        return index, successors
+    order, ordered = np.argsort(depths, kind="stable"), Index(len(game.start))
+    ordered.add(index.rows[order])
+    successors, renumbered = successors[order], np.argsort(order)
+    onward = successors >= 0
+    successors[onward] = 2 * renumbered[successors[onward] >> 1] + (successors[onward] & PASSED)
+    return ordered, successors
+
+
+@cache
+def _expander(kernels: Kernels) -> Callable[..., tuple[int, int]]:
+    legal, _, play, swap_sides = kernels
+
+    @compiled
+    def expand(
+        store: Positions,
+        slots: Slots,
+        successors: Successors,
+        done: int,
+        count: int,
+        limit: int,
+        parameters: Any,
+    ) -> tuple[int, int]:
+        """Try the moves of each position after the first `done`, for as long as there is room."""
+        child, mask = store[0].copy(), np.empty(successors.shape[1], np.bool_)
+        while done < count <= min(limit, len(store) - len(mask)):
+            position = store[done]
+            legal(position, mask, parameters)
+            for action in range(len(mask)):
+                successors[done, action] = ILLEGAL
+                if mask[action]:
+                    copy(position, child)
+                    result = play(child, action, parameters)
+                    if result >= WON:
+                        successors[done, action] = -result
+                        continue
+                    if result == PASSED:
+                        swap_sides(child, parameters)
+                    number = insert(store, slots, count, child)
+                    count += number == count
+                    successors[done, action] = 2 * number + (result == PASSED)
+            done += 1
+        return done, count
+
+    return expand
+
+
+@compiled
+def _depths(successors: Successors) -> NDArray[np.int32]:
+    """The most moves that can lead to each position, and -1 on or after a cycle (Kahn's sort)."""
+    count, n_actions = successors.shape
+    depths, waiting = np.zeros(count, np.int32), np.zeros(count, np.int32)
+    for successor in successors.flat:
+        if successor >= 0:
+            waiting[successor >> 1] += 1
+    ready, size = np.zeros(count, np.int32), int(waiting[0] == 0)
+    for place in range(count):
+        for action in range(n_actions if place < size else 0):
+            child = successors[ready[place], action] >> 1
+            if child >= 0:
+                depths[child] = max(depths[child], depths[ready[place]] + 1)
+                waiting[child] -= 1
+                if waiting[child] == 0:
+                    ready[size], size = child, size + 1
+    for number in range(count):
+        if waiting[number]:
+            depths[number] = -1
+    return depths
+
+
+def _on_a_cycle(successors: Successors, depths: NDArray[np.int32]) -> int:
+    """Each position that was left unsorted has such a parent, so going back must come round."""
+    rows, actions = np.nonzero((depths < 0)[:, None] & (successors >= 0))
+    parents = np.zeros(len(depths), int)
+    parents[successors[rows, actions] >> 1] = rows
+    number, met = int(depths.argmin()), set()
+    while number not in met:
+        met.add(number)
+        number = int(parents[number])
+    return number

@@ -1,0 +1,168 @@
+"""What is wrong with a game? Each check raises an `InputError` that says so to its author."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from menace_gym.arrays import Bools, Positions
+from menace_gym.core.survey import sample
+from menace_gym.errors import InputError
+from menace_gym.game import Game
+from menace_gym.rules import AGAIN, LOST, PASSED, WON
+
+MAX_ACTIONS = 4096
+MAX_SYMMETRIES = 48
+"""Of a larger group, so many are tried."""
+
+
+def check_rules(game: Game) -> None:
+    """All but the picture, which would take a slow import."""
+    _check_parts(game)
+    with blaming(game, "the rules"):
+        if hasattr(game, "rules"):
+            _check_as_python(game)
+        positions = sample(game)
+        _check_moves(game, positions)
+    with blaming(game, "symmetries"):
+        _check_symmetries(game, positions)
+    with blaming(game, "turns, fault, text or words"):
+        _check_descriptions(game, positions)
+
+
+def check_picture(game: Game) -> None:
+    from matplotlib.figure import Figure
+
+    with blaming(game, "draw"):
+        game.draw(Figure().add_subplot(), game.start)
+
+
+@contextmanager
+def blaming(game: Game, part: str) -> Iterator[None]:
+    """Turn whatever an author's code raises into a message that says where."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"In {game.title}, {part} raised {cause}") from error
+
+
+def _need(game: Game, holds: object, problem: str) -> None:
+    if not holds:
+        raise InputError(f"In {game.title}, {problem}.")
+
+
+def _need_all(game: Game, holds: Bools, positions: Positions, problem: str) -> None:
+    """`holds` has a row for each position, and `problem` a {} for the first in which it fails."""
+    for position in positions[~holds.reshape(len(positions), -1).all(axis=1)]:
+        _need(game, False, problem.format(position.tolist()))
+
+
+def _check_parts(game: Game) -> None:
+    def declared(part: str) -> bool:
+        return part in vars(game) or hasattr(type(game), part)
+
+    missing = [part for part in ("start", "n_actions", "low", "high") if not declared(part)]
+    if type(game).kernels is Game.kernels and not declared("rules"):
+        missing.append("rules (or, in a PlainGame, moves and move)")
+    _need(game, not missing, f"these parts are missing: {', '.join(missing)}")
+    named = isinstance(game.name, str) and re.fullmatch(r"[\w -]+(,.*)?", game.name)
+    _need(game, named, f"the name {game.name!r} is not made of letters, digits, - and _")
+    start = game.start
+    sound = isinstance(start, np.ndarray) and start.dtype == np.int8 and start.ndim == 1
+    _need(game, sound and len(start), "start is not a flat list of whole numbers from -128 to 127")
+    counted = isinstance(game.n_actions, int | np.integer) and 1 <= game.n_actions <= MAX_ACTIONS
+    _need(game, counted, f"n_actions is not a whole number from 1 to {MAX_ACTIONS:,}")
+    fits = game.shape is None or (len(game.shape) == 2 and 0 < np.prod(game.shape) <= len(start))
+    _need(game, fits, f"a board of shape {game.shape} does not fit in {len(start)} entries")
+
+
+def _check_as_python(game: Game) -> None:
+    """Compiled code checks no bounds, so a wrong index is first given the chance to raise."""
+    legal, careful, play, swap_sides = game.rules
+    rng, mask = np.random.default_rng(0), np.zeros(game.n_actions, bool)
+    for _ in range(10):
+        position, result = game.start.copy(), AGAIN
+        for _ in range(100):
+            try:
+                careful(position, mask)
+                legal(position, mask)
+                if result >= WON or not mask.any():
+                    break
+                result = play(position, int(rng.choice(np.flatnonzero(mask))))
+                if result == PASSED:
+                    swap_sides(position)
+            except (OverflowError, NotImplementedError):
+                return  # It relies on numba's wide integers, or on an intrinsic.
+            _need(game, result in range(LOST + 1), f"play returns {result!r}, which is no result")
+            if result >= WON:
+                break
+
+
+def _check_moves(game: Game, positions: Positions) -> None:
+    masks, careful = game.legal(positions), game.careful(positions)
+    _need_all(game, careful.any(axis=1), positions, "careful has no move in {}")
+    _need_all(game, masks | ~careful, positions, "careful has an illegal move in {}")
+    rows, actions = np.nonzero(masks)
+    after = game.play(positions[rows], actions)[0]
+    within = (game.low <= after) & (after <= game.high)
+    _need_all(game, within, after, "a move leads to {}, which is not within low and high")
+    back = game.swap_sides(game.swap_sides(after))
+    _need_all(game, back == after, after, "swapping sides twice changes {}")
+    opening = game.play(np.tile(game.start, (masks[0].sum(), 1)), np.flatnonzero(masks[0]))[1]
+    _need(
+        game, (opening < WON).all(), "the first move can end the game before the other has played"
+    )
+    if game.small:
+        longest, in_turn = game.tree.lengths
+        _need(game, game.longest >= longest, f"longest is {game.longest}, but should be {longest}")
+        _need(game, game.steps_per_turn >= in_turn, f"steps_per_turn should be {in_turn}")
+
+
+def _check_symmetries(game: Game, positions: Positions) -> None:
+    group, width = game.symmetries, len(game.start)
+    for name, table, size in (
+        ("cells", group.cells, width),
+        ("actions", group.actions, game.n_actions),
+    ):
+        permutes = table.shape == (len(group), size) and (np.sort(table) == range(size)).all()
+        _need(game, permutes, f"each symmetry's {name} must hold the numbers 0 to {size - 1} once")
+    unmoved = (group.apply(0, positions) == positions).all()
+    _need(
+        game, unmoved and (np.diff(group.actions[0]) == 1).all(), "symmetry 0 is not the identity"
+    )
+
+    masks, careful = game.legal(positions), game.careful(positions)
+    rows, actions = np.nonzero(masks)
+    after, results = game.play(positions[rows], actions)
+    few = positions[:: 1 + len(positions) * len(group) // 200_000]
+    for s in range(1, len(group), 1 + len(group) // MAX_SYMMETRIES):
+        wrong = f"symmetry {s} is wrong: it changes"
+        _need(game, (group.apply(s, game.start[None]) == game.start).all(), f"{wrong} the start")
+        turned, offered, real = group.show(s, positions, masks)
+        _need_all(game, game.legal(turned) == offered, positions, wrong + " the legal moves of {}")
+        again, same = game.play(turned[rows], np.argsort(real[0])[actions])
+        agree = (same == results) & (again == group.apply(s, after)).all(axis=1)
+        _need_all(game, agree, positions[rows], wrong + " what a move does in {}")
+        agree = game.swap_sides(again) == group.apply(s, game.swap_sides(after))
+        _need_all(game, agree, after, wrong + " how the other side sees {}")
+        agree = game.careful(turned) == careful[:, real[0]]
+        _need_all(game, agree, positions, wrong + " the careful moves of {}")
+        images = [group.apply(each, few) for each in (0, s)]
+        one, other = (game.canonical(each, game.legal(each)).positions for each in images)
+        closed = "the symmetries are not a whole group: two in a row turn {} as no single one does"
+        _need_all(game, one == other, few, closed)
+
+
+def _check_descriptions(game: Game, positions: Positions) -> None:
+    turns = np.asarray(game.turns(positions))
+    counted = turns.shape == (len(positions),) and turns.dtype.kind in "iu" and turns[0] == 0
+    _need(game, counted, "turns must give a whole number for each position, and 0 for the start")
+    for position in positions[:: 1 + len(positions) // 50]:
+        fault = game.fault(position)
+        _need(game, not fault, f"fault refuses {position.tolist()}, which play reaches: {fault}")
+        _need(game, isinstance(game.text(position), str), "text does not return a string")
+        _need(game, len(game.words(position)) == len(position), "words needs one for each entry")

@@ -1,0 +1,181 @@
+"""Games in which the players mark squares in turn, and some sets of squares end the game.
+
+A board holds +1 for the mover's marks and -1 for the other's, row by row from the top left. The
+sets are parameters, so every size and every choice of sets runs the same machine code.
+"""
+
+from abc import abstractmethod
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from menace_gym.arrays import Bools, Ints, Position, Positions
+from menace_gym.game import Ending, Game
+from menace_gym.jit import rule
+from menace_gym.rules import DRAWN, LOST, PASSED, WON, Kernels
+from menace_gym.symmetry import Symmetries, permuting, square_symmetries
+
+OWN, EMPTY, OTHER = 1, 0, -1
+Sets = dict[tuple[int, ...], int]
+"""Each set of squares that ends the game, and what its maker has done: `WON` or `LOST`."""
+
+
+class Layout(NamedTuple):
+    partners: NDArray[np.uint16]
+    """For each square and each set through it, the other squares. A short set repeats some."""
+    results: NDArray[np.int8]
+    """The result of each such set, with those that win first; `PASSED` when there are no more."""
+    drop: int
+    """With gravity, how many squares on lies the one below. Otherwise 0."""
+
+
+@rule
+def square_for(board: Position, action: int, layout: Layout) -> int:
+    """Where a legal action puts its mark."""
+    square, drop = action, layout.drop
+    while drop and square + drop < len(board) and board[square + drop] == EMPTY:
+        square += drop
+    return square
+
+
+@rule
+def outcome(board: Position, square: int, mark: int, layout: Layout) -> int:
+    """`WON` or `LOST` if a mark on a square completes a set, and else `PASSED`."""
+    result = PASSED
+    for place in range(layout.results.shape[1] - 1, -1, -1):
+        complete = layout.results[square, place] != PASSED
+        for partner in range(layout.partners.shape[2]):
+            complete &= board[layout.partners[square, place, partner]] == mark
+        result = layout.results[square, place] if complete else result
+    return result
+
+
+@rule
+def legal(board: Position, mask: Bools, layout: Layout) -> None:
+    # With gravity an action is a column, and so also the number of the column's top square.
+    for action in range(len(mask)):
+        mask[action] = board[action] == EMPTY
+
+
+@rule
+def careful(board: Position, mask: Bools, layout: Layout) -> None:
+    """Win if possible, else neither lose nor let the other side win at once, else anything."""
+    threats = threat = 0
+    for action in range(len(mask)):
+        mask[action] = False
+        if board[action] == EMPTY:
+            square = square_for(board, action, layout)
+            mask[action] = outcome(board, square, OWN, layout) == WON
+            if outcome(board, square, OTHER, layout) == WON:
+                threats, threat = threats + 1, action
+    if mask.any():
+        return
+    for action in range(len(mask)):
+        if board[action] == EMPTY and threats <= (action == threat):
+            square = square_for(board, action, layout)
+            above = square - layout.drop
+            opens = 0 <= above < square and outcome(board, above, OTHER, layout) == WON
+            mask[action] = not opens and outcome(board, square, OWN, layout) != LOST
+    if not mask.any():
+        legal(board, mask, layout)
+
+
+@rule
+def play(board: Position, action: int, layout: Layout) -> int:
+    square = square_for(board, action, layout)
+    result = outcome(board, square, OWN, layout)
+    board[square] = OWN
+    full = True
+    for each in range(layout.drop if layout.drop else len(board)):
+        full &= board[each] != EMPTY
+    return DRAWN if full and result == PASSED else result
+
+
+@rule
+def swap_sides(board: Position, layout: Layout) -> None:
+    for square in range(len(board)):
+        board[square] = -board[square]
+
+
+class MarkingGame(Game):
+    """A move that completes both a winning and a losing set wins. A full board is a draw."""
+
+    kernels = Kernels(legal, careful, play, swap_sides)
+    low, high = OTHER, OWN
+    steps_per_turn = 1
+    shape: tuple[int, int]
+
+    def __init__(self, rows: int, columns: int, gravity: bool = False) -> None:
+        self.shape, self.gravity = (rows, columns), gravity
+        self.start = np.zeros(rows * columns, np.int8)
+        self.n_actions = columns if gravity else rows * columns
+        self.longest = (rows * columns + 1) // 2
+
+    @property
+    @abstractmethod
+    def sets(self) -> Sets:
+        """The sets that end the game. Each has at least two squares."""
+
+    @cached_property
+    def parameters(self) -> Layout:
+        through: list[list[tuple[int, ...]]] = [[] for _ in self.start]
+        for squares in sorted(self.sets, key=self.sets.__getitem__):
+            for square in squares:
+                through[square].append(squares)
+        results = np.full((len(through), max(map(len, through))), PASSED, np.int8)
+        partners = np.zeros((*results.shape, max(map(len, self.sets)) - 1), np.uint16)
+        for square, sets in enumerate(through):
+            for place, squares in enumerate(sets):
+                others = [other for other in squares if other != square]
+                partners[square, place] = np.resize(others, partners.shape[2])
+                results[square, place] = self.sets[squares]
+        return Layout(partners, results, self.shape[1] * self.gravity)
+
+    @cached_property
+    def symmetries(self) -> Symmetries:
+        (rows, columns), grid = self.shape, np.arange(len(self.start)).reshape(self.shape)
+        if rows == columns and not self.gravity:
+            return permuting(square_symmetries(rows))
+        faces = [grid, grid[:, ::-1], *([] if self.gravity else [grid[::-1], grid[::-1, ::-1]])]
+        cells = np.array(list(dict.fromkeys(tuple(face.flat) for face in faces)))
+        return permuting(cells, cells[:, : self.n_actions])
+
+    def turns(self, positions: Positions) -> Ints:
+        return np.asarray(np.count_nonzero(positions, axis=1))
+
+    def fault(self, position: Position) -> str | None:
+        own, other = (np.count_nonzero(position == mark) for mark in (OWN, OTHER))
+        if other - own not in (0, 1):
+            return (
+                f"the player to move has {own} marks and the other {other}, "
+                "but the other must have as many or one more"
+            )
+        filled = position.reshape(self.shape) != EMPTY
+        if self.gravity and (filled[:-1] & ~filled[1:]).any():
+            return "a mark has an empty square below it"
+        if ending := self.ending(position):
+            return f"the game is finished, with {ending.why} on squares {list(ending.squares)}"
+        return (
+            "the game is finished, with the board full" if filled.all() else super().fault(position)
+        )
+
+    def ending(self, position: Position) -> Ending | None:
+        for squares in sorted(self.sets, key=self.sets.__getitem__):
+            if abs(position[list(squares)].sum()) == len(squares):
+                return Ending(squares, self.set_name(squares))
+        return None
+
+    def set_name(self, squares: tuple[int, ...]) -> str:
+        """One of the sets, in words."""
+        return f"a {'winning' if self.sets[squares] == WON else 'losing'} set"
+
+    def action_squares(self, position: Position, action: int) -> tuple[None, int]:
+        return None, square_for(position, action, self.parameters)
+
+    def action_label(self, action: int) -> tuple[str, int]:
+        return "column" if self.gravity else "square", action
+
+    def square_labels(self) -> list[str]:
+        return [str(square) if square < self.n_actions else "" for square in range(len(self.start))]
