@@ -110,6 +110,7 @@ class Model(Mapping[int, Row]):
             yield chance, int(self._shown[tree.number(match.seen_by(AGENT))]), reward, match.over
             return
         chances = self._chances[tree.number(match.position)].tolist()
+        replies: list[tuple[int | None, float]]
         replies = [(move, each) for move, each in enumerate(chances) if each]
         for move, each in replies or [(None, 1.0)]:
             yield from self._after(match.position, OPPONENT, move, chance * each)

@@ -28,7 +28,9 @@ def checked_seeds(seed: Any, num_envs: int) -> tuple[RngStates, Bools]:
         raise InputError(f"A seed is a whole number from 0 up, or {num_envs} of them.")
     seeds = np.array([int(s or 0) % 2**64 for s in listed], dtype=np.uint64)
     if whole:
-        return seeds + np.arange(num_envs, dtype=np.uint64), np.ones(num_envs, bool)
+        counted = np.arange(num_envs, dtype=np.uint64)
+        counted += seeds
+        return counted, np.ones(num_envs, bool)
     return seeds, np.array([s is not None for s in listed])
 
 
