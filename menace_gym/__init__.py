@@ -15,7 +15,7 @@ from menace_gym.games.registry import check_game, get_game, register
 from menace_gym.games.tictactoe import TicTacToe
 from menace_gym.opponents.policies import Policy, greedy, per_board
 from menace_gym.pictures import draw
-from menace_gym.simulator import Simulator as Simulator
+from menace_gym.simulator import Simulator
 from menace_gym.wrappers.vectorized import vectorize
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "InputError",
     "PlainGame",
     "Policy",
+    "Simulator",
     "check_game",
     "draw",
     "evaluate",

@@ -19,8 +19,8 @@ from menace_gym.evaluation.mdp import ENDINGS, MDP, WIN
 from menace_gym.jit import compiled, rule
 from menace_gym.opponents.policies import PolicyError, pick
 
-MAX_STRETCH = 100_000
-"""The most games in one compiled call, during which Ctrl-C is not heard."""
+MAX_STRETCH, MAX_SWEPT = 100_000, 10_000_000
+"""The most games played, and nodes read, in one compiled call, during which Ctrl-C is not heard."""
 
 _clock = types.ExternalFunction("clock", types.int32())
 """C's processor clock, since compiled code cannot call Python's."""
@@ -74,7 +74,8 @@ class CompiledRun:
         due, curve = np.array(stops, dtype=np.int64), np.zeros((len(stops), self._columns))
         agent, table, done = self._agent, self._agent.table, 0
         while done < len(due):
-            games = min(stops[-1] - self._played, MAX_STRETCH)
+            end = done + 1 + MAX_SWEPT // max(len(self._sweeps.values), 1)
+            games = min(int(due[:end][-1]) - self._played, MAX_STRETCH)
             table.reserve(min(len(table) + games * agent.game.longest, self._most_rows))
             table.size, passed, ticks = self._play(
                 *(self._mdp, self._lookup, table.rows, table.positions, len(table)),
