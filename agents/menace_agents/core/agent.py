@@ -35,6 +35,8 @@ class StepAgent(ABC):
     """Supplies `learn` to an agent that would rather write one `update` for each step."""
 
     rng: np.random.Generator
+    learns_from_people: ClassVar[bool] = True
+    """False if it can learn only from moves other than its policy's, which a person is shown."""
 
     def __init__(
         self, observation_space: Space[Any], action_space: Space[Any], seed: int = 0
@@ -66,6 +68,10 @@ class StepAgent(ABC):
         """A move drawn from the policy, or None to resign."""
         move = int(draw_moves(ask(self.policy, observation[None], mask[None]), self.dice)[0])
         return move if move < len(mask) else None
+
+    def act_as_shown(self, observation: Position, mask: Bools) -> int | None:
+        """Its move against a person. Override this if `act` explores beyond the policy."""
+        return self.act(observation, mask)
 
     def learn(self, env: Env, games: int) -> None:
         self.abandon()  # The last call may have been interrupted in the middle of a game.

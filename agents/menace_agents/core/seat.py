@@ -1,11 +1,13 @@
 """A step-by-step learner at a board that somebody else runs: another learner's, or a person's."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from menace_agents.core.agent import StepAgent
 from menace_agents.core.learner import Learner
 from menace_gym import InputError, views
-from menace_gym.arrays import Position
+from menace_gym.arrays import Bools, Position
 from menace_gym.symmetry import Shown
 
 
@@ -35,11 +37,20 @@ class Seat:
 
     def move(self, position: Position) -> int | None:
         """Its move, or None if it resigns."""
+        return self.answer(self.look(position), self.learner.agent.act)
+
+    def look(self, position: Position) -> Shown:
+        """Show it the position in which it is to move, which tells it how its last move went."""
         self.shown = shown = self._show(position, over=False)
-        observation, mask = shown.positions[0].copy(), shown.masks[0].copy()
         if self._pending:
-            self.learner.agent.update(*self._pending, 0.0, observation, mask, False)
-        action = self.learner.agent.act(observation, mask)
+            seen = shown.positions[0].copy(), shown.masks[0].copy()
+            self.learner.agent.update(*self._pending, 0.0, *seen, False)
+        return shown
+
+    def answer(self, shown: Shown, act: Callable[[Position, Bools], int | None]) -> int | None:
+        """The real move that `act` chooses in what it was shown."""
+        observation = shown.positions[0].copy()
+        action = act(observation, shown.masks[0].copy())
         self._pending = observation, action
         return None if action is None else int(shown.actions[0, action])
 

@@ -83,6 +83,9 @@ class Swift(BuiltIn[Settings], StepAgent):
         (moves,) = best_moves(self._followed[choices], mask).nonzero()
         return int(moves[int(self.rng.random() * len(moves))])
 
+    def act_as_shown(self, observation: Position, mask: Bools) -> int | None:
+        return StepAgent.act(self, observation, mask)
+
     def update(
         self,
         observation: Position,
