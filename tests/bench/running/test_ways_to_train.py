@@ -134,6 +134,23 @@ def test_a_policy_is_known_again_by_its_answers(game):
     assert one == same != other
 
 
+RESIGNER = """
+class Resigner:
+    learns = False
+    def __init__(self, observation_space, action_space, seed): pass
+    def learn(self, env, games): pass
+    def policy(self, observations, masks): return 0.0 * masks
+"""
+
+
+def test_an_agent_that_learns_nothing_is_a_fixed_opponent(tmp_path):
+    (path := tmp_path / "resigner.py").write_text(RESIGNER)
+    run = train("q", opponent=str(path), games=10, block=10)
+    assert (run.other_learner, run.blocks[0].won) == (None, 10)
+    curves = compare(agents=["q"], opponents=[path], games=10, seeds=1, jobs=1).curves
+    assert curves["won"].iloc[-1] == 10
+
+
 def test_mistakes_let_a_learner_beat_the_perfect_player():
     run = train("q", opponent="perfect,mistakes=0.5", games=200, block=200)
     assert run.blocks[0].won > 20
