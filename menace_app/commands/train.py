@@ -104,7 +104,7 @@ def _conclude(agent: str, training: Training) -> None:
     if training.unplayed:
         say(f"It returned with {training.unplayed:,} games unplayed; its last policy played those.")
     if training.audit.simulated:
-        say(f"\nIt simulated {training.audit.simulated:,} moves, besides its games.")
+        say(f"\nMoves simulated besides its games: {training.audit.simulated:,}")
     if training.audit.note and not training.learner.agent_spec.built_in:
         say(f"\nA comparison would not rank this run: it {training.audit.note}.", "yellow")
     met = {training.opponent_label: training.opponent} if training.opponent else {}
