@@ -48,6 +48,8 @@ class PlaySession:
         self.game = game = self.learner.game if self.learner else get_game(game)
         self.rng = rng = np.random.default_rng(seed)
         self._player = get_player(game, machine if isinstance(machine, str) else machine.policy)
+        if self._player.intended.name == "perfect":
+            evaluator_class(game)  # It refuses a game that is too large to be solved.
         self._seat = (
             Seat(self.learner, rng) if self.learner and learns_by_step(self.learner) else None
         )
@@ -92,9 +94,17 @@ class PlaySession:
         return self._answer()
 
     def outcome(self) -> str:
-        forfeit = self.thoughts and self.match.mover == self.machine_seat and self.reward == -1
-        why = "The machine resigns. " if forfeit and self.thoughts[-1].action is None else ""
-        why = why or ("The machine chose an illegal move. " if forfeit else "")
+        """How the game ended, in words."""
+        why, ending = "", self.game.ending(self.match.position)
+        last = (
+            self.thoughts[-1] if self.thoughts and self.match.mover == self.machine_seat else None
+        )
+        if last and last.action is None:
+            why = "The machine resigns. "
+        elif last and not self.game.legal(last.position[None])[0, last.action]:
+            why = "The machine chose an illegal move. "
+        elif ending and self.reward == (-1 if last else 1):  # Whoever moved last has lost by it.
+            why = f"{'The machine' if last else 'You'} made {ending.why}. "
         return why + {1: "The machine wins.", 0: "A draw.", -1: "You win."}[int(self.reward or 0)]
 
     def reinforcement(self) -> dict[int, str]:
@@ -134,7 +144,7 @@ class PlaySession:
         return self.moves[-1]
 
     def _think(self, position: Position) -> Thought:
-        slow = self._player.intended.name == "perfect" and not evaluator_class(self.game).exact
+        slow = self._player.intended.name == "perfect" and not self.game.small
         chances = None if slow else self._player.probabilities(position[None])[0]
         if not self._seat:
             move = self._player.move(position, self.rng)

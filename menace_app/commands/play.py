@@ -124,6 +124,9 @@ def _tell(game: Game, thought: Thought) -> None:
 def _ask_move(game: Game, legal: list[int]) -> int:
     moves = {str(game.action_label(action)[1]): action for action in legal}
     noun = game.action_label(legal[0])[0]
+    if noun == "move":  # Its number alone says nothing.
+        for number, action in moves.items():
+            say(f"  {number:>3}  {game.action_name(action)}")
     while (typed := _read(f"Choose a {noun} ({' '.join(moves)}): ")) not in moves:
         say(f"{typed[:20]!r} is not one of those. Type a number from the list, or q to stop.")
     return moves[typed]

@@ -77,7 +77,9 @@ class Presentation(Mechanics):
 
     @property
     def _actions_are_squares(self) -> bool:
-        return self.shape is not None and prod(self.shape) == self.n_actions
+        if self.shape is None:
+            return bool(len(self.lines)) and len(self.start) == self.n_actions
+        return prod(self.shape) == self.n_actions
 
     @property
     def _marked(self) -> bool:
@@ -93,7 +95,7 @@ class Presentation(Mechanics):
 
     def action_label(self, action: int) -> tuple[str, int]:
         """What an action chooses, and the number by which a person knows it."""
-        return "square" if self.n_actions == len(self.start) else "move", action
+        return "square" if self._actions_are_squares else "move", action
 
     def action_name(self, action: int) -> str:
         """An action in words."""

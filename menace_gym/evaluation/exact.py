@@ -1,15 +1,16 @@
-"""Exact evaluation: ask a policy once about every position, then sweep back from the end."""
+"""Exact evaluation: ask a policy about the positions it can meet, then sweep back from the end."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from menace_gym.arrays import Floats
 from menace_gym.errors import InputError
+from menace_gym.evaluation.asking import answers_that_matter
 from menace_gym.evaluation.evaluator import Evaluation, Evaluator
-from menace_gym.evaluation.mdp import DRAW, ENDINGS, LOSS, MDP, WIN, get_mdp
+from menace_gym.evaluation.mdp import DRAW, ENDINGS, LOSS, MDP, WIN, chunks, get_mdp
 from menace_gym.game import Game
 from menace_gym.jit import compiled
 from menace_gym.opponents.players import Player
@@ -25,15 +26,16 @@ WORST = 3
 @compiled
 def sweep(mdp: MDP, probabilities: Floats) -> Floats:
     """The learner's chances from every node, given its probabilities for `mdp.observations`."""
-    targets, chances, actions = mdp.targets, mdp.chances, mdp.actions[0]
+    targets, chances, actions = mdp.targets, mdp.chances, mdp.actions
     values = np.zeros((len(targets), 4))
     values[WIN, WIN] = values[DRAW, DRAW] = values[LOSS, LOSS] = values[LOSS, WORST] = 1
     for node in range(ENDINGS, len(targets)):
         mine, row = mdp.mine[node], mdp.shown[0, node]
+        reply, turned = mdp.reply[node], mdp.turned[0, node]
         win = draw = loss = worst = total = 0.0
         for move in range(chances.shape[1]):
-            chance = probabilities[row, move] if mine else chances[node, move]
-            target = targets[node, actions[node, move] if mine else move]
+            chance = probabilities[row, move] if mine else chances[reply, move]
+            target = targets[node, actions[turned, move] if mine else move]
             total += chance
             win += chance * values[target, WIN]
             draw += chance * values[target, DRAW]
@@ -56,7 +58,7 @@ def best_score(mdp: MDP) -> float:
     scores[WIN], scores[LOSS] = 1, -1
     for node in range(ENDINGS, len(scores)):
         targets, best, expected, total = mdp.targets[node], -1.0, 0.0, 0.0
-        for move, chance in enumerate(mdp.chances[node]):
+        for move, chance in enumerate(mdp.chances[mdp.reply[node]]):
             best = max(best, scores[targets[move]])
             expected, total = expected + chance * scores[targets[move]], total + chance
         scores[node] = best if mdp.mine[node] else expected if total else scores[WIN]
@@ -73,8 +75,8 @@ def visits(mdp: MDP, probabilities: Floats) -> Floats:
         mine, row = mdp.mine[node], mdp.shown[0, node]
         found[row] += reach[node] * mine
         for move in range(probabilities.shape[1]):
-            chance = probabilities[row, move] if mine else mdp.chances[node, move]
-            target = mdp.targets[node, mdp.actions[0, node, move] if mine else move]
+            chance = probabilities[row, move] if mine else mdp.chances[mdp.reply[node], move]
+            target = mdp.targets[node, mdp.actions[mdp.turned[0, node], move] if mine else move]
             reach[target] += reach[node] * chance
     return found
 
@@ -109,11 +111,15 @@ class ExactEvaluator(Evaluator):
         return win, draw, loss, regret if regret > ROUNDING else 0.0, worst
 
     def evaluate(self, player: Player, games: int, seed: Any) -> Evaluation:
-        return Evaluation(*self.score(player.probabilities(self.observations)))
+        answers = answers_that_matter(self.mdp, lambda boards, _: player.probabilities(boards))
+        return Evaluation(*self.score(answers))
 
     def read(self, agent: Any, games: int, seed: Any) -> Sequence[float]:
-        answers = ask(agent.policy, self.observations, self.masks)
-        return self.score(answers)[:4] + self.score(most_probable(answers))
+        answers = answers_that_matter(self.mdp, partial(ask, agent.policy), greedy_worst=True)
+        as_it_plays = self.score(answers)[:4]
+        for part in chunks(len(answers)):
+            answers[part] = most_probable(answers[part])
+        return as_it_plays + self.score(answers)
 
     @staticmethod
     def target(game: Game, opponent: str, given: float | None) -> float:

@@ -65,11 +65,11 @@ def read_table(sweeps: Sweeps, row_of: Ints, weights: Floats, reading: Floats) -
         possible, total, floor, worst = at(0), 0.0, 0.0, 0.0
         for move in range(moves):
             if mine:
-                target = at(targets[node, at(actions[0, node, move])])
+                target = at(targets[node, at(actions[at(mdp.turned[0, node]), move])])
                 weight = weights[at(row), move] if row >= 0 else 1.0 * masks[shown, move]
                 floor = max(floor, weight * (1 - TIE_TOLERANCE))
             else:
-                target, weight = at(targets[node, move]), chances[node, move]
+                target, weight = at(targets[node, move]), chances[at(mdp.reply[node]), move]
                 worst = max(worst, values[target, WORST])
             leads_to[possible], chance[possible] = target, weight
             possible, total = at(possible + at(weight != 0)), total + weight

@@ -73,11 +73,16 @@ def names() -> list[str]:
     return list(dict.fromkeys([*GAMES, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]))
 
 
-def known_game(spec: str) -> Game | None:
-    """The game for a spec from a file that is not trusted: None if it would take an import."""
-    if game := next((game for game in reversed(_tokens) if game.name == spec), None):
-        return game
-    return get_game(spec) if specs.name_of(spec) in GAMES else None
+def known_game(spec: str, checksum: str | None) -> Game | None:
+    """The game that a file names, or None if that would take an import.
+
+    A user's game must have the `checksum`, if one is given, as several may have had its name.
+    """
+    for game in _tokens:
+        if game.name == spec and game.checksum == checksum:
+            return game
+    found = get_game(spec) if specs.name_of(spec) in GAMES else None
+    return found if found and checksum in (None, found.checksum) else None
 
 
 def _find(name: str) -> type[Game]:

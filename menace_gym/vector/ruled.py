@@ -82,7 +82,7 @@ class RuledEngine(Engine):
 
     def _their_choices(self, games: Ints) -> Ints:
         positions, drawn = self._positions[games], variates(self.rng, games)
-        if self.opponent.name:
+        if self.opponent.name and not self.game.small:  # One move costs far less than all.
             seeds = (np.random.default_rng(seed) for seed in self.rng[games])
             return np.array(list(map(self.opponent.move, positions, seeds)), dtype=np.int64)
         if self._opening is not None and (positions == self.game.start).all():

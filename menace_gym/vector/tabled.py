@@ -20,6 +20,10 @@ from menace_gym.rules import LOST, PASSED, REWARDS, WON
 from menace_gym.vector.engine import Engine, Masks, Step
 from menace_gym.vector.rng import RngStates, happens, roll, variates
 
+MAX_POSITIONS = 20_000
+"""Building the tables takes about a kilobyte a position."""
+MAX_ACTIONS = 128
+"""The length of a list must fit in a byte."""
 FOUL = LOST + 1
 """The result of an illegal move."""
 States = NDArray[np.uint32]
@@ -48,8 +52,8 @@ class TabledEngine(Engine):
     @staticmethod
     def suits(opponent: Player) -> bool:
         game = opponent.game
-        fits = game.small and game.steps_per_turn == 1 and game.n_actions < 128
-        return fits and bool(opponent.name)
+        fits = 0 < (game.positions or 0) <= MAX_POSITIONS and game.n_actions < MAX_ACTIONS
+        return fits and game.steps_per_turn == 1 and bool(opponent.name)
 
     def restart(self, games: Ints, position: Position | None = None) -> None:
         if position is not None:

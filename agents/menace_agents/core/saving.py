@@ -18,7 +18,6 @@ from menace_agents.core.spec import AgentSpec, prepare
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError, one_of
 from menace_gym.files import check_writable, read_bytes, replacing
-from menace_gym.game import is_built_in
 from menace_gym.games.registry import known_game
 from menace_gym.opponents.players import SEATS
 
@@ -70,8 +69,8 @@ def pack(agent: Learner) -> bytes:
         name, options, arrays = "snapshot", {}, Snapshot.take(agent)
     header = {"format": FORMAT, "version": VERSION, "agent": name, "game": agent.game.name}
     header |= {"view": agent.view, "seat": agent.seat, "seed": agent.seed, "options": options}
-    if not is_built_in(type(agent.game)):
-        header["own_game"] = True
+    if agent.game.checksum:
+        header["game_checksum"] = agent.game.checksum
     content = BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as file:
         file.writestr(HEADER, json.dumps(header, indent=2))
@@ -122,12 +121,12 @@ def unpack(
 
 def _game_of(header: dict[str, Any], given: Game | None, file: str) -> Game:
     """The game that a header names. A user's game may have the name of a built-in one."""
-    spec = header["game"]
-    game = given if given and given.name == spec else known_game(spec)
-    if game and header.get("own_game") and is_built_in(type(game)):
-        game = None
-    if given and not (game and game.name == given.name):
-        ours = game and is_built_in(type(game))
+    spec, checksum = header["game"], header.get("game_checksum")
+    if given and given.name == spec and (given.checksum or not checksum):
+        return given
+    game = known_game(spec, checksum)
+    if given and game is not given:
+        ours = game and not game.checksum
         plays = game.title if game and ours else f"the user's game {spec}"
         raise OtherAgentError(f"{file} plays {plays}, not {given.title if ours else given.name}.")
     if not game:
@@ -135,7 +134,7 @@ def _game_of(header: dict[str, Any], given: Game | None, file: str) -> Game:
             f"{file} plays {spec}, which is not a built-in game, and a saved agent never loads "
             'code. Say where the game is: --game my_game.py, or load(path, game="my_game.py").'
         )
-    return given or game
+    return game
 
 
 def _fresh(header: dict[str, Any], seed: int | None, given: Game | None, file: str) -> Learner:

@@ -7,6 +7,7 @@ the table, unless a saved one is given.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from menace_gym import Game, InputError
 from menace_gym.arrays import Bools, Figure, Floats, Ints, Position, Positions
 from menace_gym.evaluation.exact import exact_evaluator, visits
 from menace_gym.opponents.players import get_player
+from menace_gym.symmetry import square_symmetries
 
 VIEWS = (0, 4, 6, 2, 1, 3, 5, 7)
 """The square's symmetries: as stored, mirrored, flipped top to bottom, and then the rest."""
@@ -78,9 +80,15 @@ class Backprop(BuiltIn[Settings], EpisodeAgent):
     @classmethod
     def check(cls, game: Game, options: Mapping[str, Any]) -> Settings:
         need_small(game, "it learns a table of every position")
+        square = square_symmetries(isqrt(game.n_actions))
+        if (game.low, game.high) != (-1, 1) or not np.array_equal(game.symmetries.cells, square):
+            raise InputError(
+                f"it cannot play {game.title}, because its network is for marking a square board "
+                "that has all eight symmetries."
+            )
         settings = super().check(game, options)
         if isinstance(settings.table, bytes):
-            saved = unpack(settings.table, "its table")
+            saved = unpack(settings.table, "its table", game=game)
             if not isinstance(saved.agent, Genetic) or saved.view != "canonical":
                 raise InputError(
                     f"its table must be a saved genetic, in the canonical view, not {saved!r}."
@@ -95,7 +103,7 @@ class Backprop(BuiltIn[Settings], EpisodeAgent):
         self._genetic: Genetic = self._evolving.learner.agent
         self._given = np.array(False)
         if isinstance(s.table, bytes):
-            self._genetic.adopt(unpack(s.table, "its table").agent)
+            self._genetic.adopt(unpack(s.table, "its table", game=self.game).agent)
             self._given[...] = True
         self._champion = b""
 

@@ -18,7 +18,7 @@ import numpy as np
 from menace_agents.core.agent import Arrays, BuiltIn, EpisodeAgent, need_small
 from menace_agents.core.settings import option
 from menace_agents.evolved.replies import Replies, play_by, reduced, reflexes
-from menace_gym import Game
+from menace_gym import Game, InputError
 from menace_gym.arrays import Bools, Figure, Floats, Ints, Position, Positions
 from menace_gym.opponents.policies import draw_moves, uniform
 
@@ -45,6 +45,10 @@ class Genetic(BuiltIn[Settings], EpisodeAgent):
     @classmethod
     def check(cls, game: Game, options: Mapping[str, Any]) -> Settings:
         need_small(game, "it needs a gene for every position")
+        if game.n_actions > np.iinfo(np.int8).max:
+            raise InputError(
+                f"it cannot play {game.title}, because a gene holds 127 moves at most."
+            )
         return super().check(game, options)
 
     def begin(self) -> None:

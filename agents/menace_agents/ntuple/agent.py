@@ -5,7 +5,7 @@ which `patterns.py` picks out by what each line holds. It is told which squares 
 what wins it learns from the rewards.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from math import tanh
@@ -15,9 +15,11 @@ import numpy as np
 
 from menace_agents.core.agent import Arrays, BuiltIn, EpisodeAgent
 from menace_agents.core.settings import option
-from menace_agents.ntuple.patterns import Patterns, get_patterns, total, weights_of
+from menace_agents.ntuple.patterns import Patterns, check_lines, get_patterns, total, weights_of
+from menace_gym import Game
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.jit import compiled, rule
+from menace_gym.core.index import copy
+from menace_gym.jit import compiled
 from menace_gym.opponents.policies import uniform
 from menace_gym.rules import PASSED, Kernels
 
@@ -44,6 +46,11 @@ class NTuple(BuiltIn[Settings], EpisodeAgent):
         "The legal moves, and what each does to the board. Which squares form lines, but not "
         "what wins. The symmetries."
     )
+
+    @classmethod
+    def check(cls, game: Game, options: Mapping[str, Any]) -> Settings:
+        check_lines(game)
+        return super().check(game, options)
 
     def begin(self) -> None:
         self.patterns = get_patterns(self.game)
@@ -133,9 +140,3 @@ def _searcher(kernels: Kernels, two_steps: bool) -> Callable[..., tuple[Floats, 
         return sums, left
 
     return look_ahead
-
-
-@rule
-def copy(source: Position, target: Position) -> None:
-    for entry in range(len(source)):  # Several times as fast as numba's slice assignment.
-        target[entry] = source[entry]

@@ -12,9 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from menace_gym import Game
+from menace_gym import Game, InputError
 from menace_gym.arrays import Floats, Ints, Position
 from menace_gym.jit import compiled, rule
+
+MAX_LINE, MAX_CONTENTS = 7, 17**4
 
 
 class Patterns(NamedTuple):
@@ -32,6 +34,15 @@ class Patterns(NamedTuple):
     low: int
     base: int
     count: int  # type: ignore[assignment]
+
+
+def check_lines(game: Game) -> None:
+    """Refuse a game for which there are no patterns, or too many."""
+    base, width = game.high - game.low + 1, game.lines.shape[1]
+    if not len(game.lines):
+        raise InputError(f"it cannot play {game.title}, because it learns on a game's lines.")
+    if width > MAX_LINE or base**width > MAX_CONTENTS:
+        raise InputError(f"it cannot play {game.title}, because a line can hold too many things.")
 
 
 @cache
@@ -55,7 +66,9 @@ def get_patterns(game: Game) -> Patterns:
     off_board = np.setdiff1d(np.arange(len(game.start)), game.lines)
     per_line = int((together if len(off_board) else alone).max()) + 1
     turned = np.unique(game.symmetries.cells, axis=0)[:, game.lines]
-    classes = np.unique((1 << turned).sum(axis=2).min(axis=0), return_inverse=True)[1]
+    classes = np.unique((1 << turned.astype(object)).sum(axis=2).min(axis=0), return_inverse=True)[
+        1
+    ]
     return Patterns(
         *(game.lines, classes * per_line, contents, alone.astype(np.int16)),
         *(together.astype(np.int16), int(off_board[0]) if len(off_board) else -1),

@@ -155,7 +155,7 @@ def _compiled_loop(weigh: Weigh, reinforce: Reinforce) -> Any:
                     if move != resign:
                         trajectory.rows[steps], trajectory.actions[steps] = row, move
                         trajectory.rewards[steps] = 0
-                        move, steps = mdp.actions[lens, node, move], steps + 1
+                        move, steps = mdp.actions[mdp.turned[lens, node], move], steps + 1
                 elif self_play:
                     shown = mdp.shown[0, twin]
                     row = lookup.row_of[mdp.numbers[shown]]
@@ -163,12 +163,12 @@ def _compiled_loop(weigh: Weigh, reinforce: Reinforce) -> Any:
                         weigh(rows.values[row], rows.masks[row], constants, game, weights)
                     for action in range(resign):
                         weight = weights[action] if row >= 0 else 1.0 * mdp.masks[shown, action]
-                        unturned[mdp.actions[0, twin, action]] = weight
+                        unturned[mdp.actions[mdp.turned[0, twin], action]] = weight
                     move = pick(unturned, rng.random())
                 else:
-                    variate, move = rng.random(), 0
+                    variate, move, reply = rng.random(), 0, mdp.reply[node]
                     for action in range(resign):
-                        move += mdp.thresholds[node, action] <= variate
+                        move += mdp.thresholds[reply, action] <= variate
                 node = mdp.targets[node, move]
                 twin = mdp.targets[twin, move] if self_play else twin
             counts[node] += 1

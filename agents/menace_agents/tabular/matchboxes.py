@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents.core.learner import Learner
-from menace_agents.tabular.bead_plots import COLOURS, draw_boxes
+from menace_agents.tabular.bead_plots import draw_boxes
 from menace_agents.tabular.menace import Menace
 from menace_gym import Game, InputError, views
 from menace_gym.arrays import Bools, Floats, Position, Positions
@@ -34,7 +34,7 @@ class Box(NamedTuple):
 
 
 def has_boxes(learner: Learner) -> bool:
-    return isinstance(learner.agent, Menace) and learner.game.n_actions == len(COLOURS)
+    return isinstance(learner.agent, Menace) and learner.game.name == "tictactoe"
 
 
 def boxes(learner: Learner, seat: str | None = None) -> list[Box]:

@@ -181,8 +181,7 @@ def _need_game(learner: Learner, label: str, game: Game) -> None:
 @lru_cache(maxsize=8)
 def _saved(opponent: SavedOpponent, game: Game) -> tuple[Player, str]:
     """The player, and the seat in which it trained."""
-    learner = unpack(opponent.content, opponent.label)
-    _need_game(learner, opponent.label, game)
+    learner = unpack(opponent.content, opponent.label, game=game)
     return PolicyPlayer(game, learner.policy, fixed=True), learner.seat
 
 

@@ -1,0 +1,69 @@
+"""Every command and agent, on games other than tic-tac-toe and Quarto."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from menace_agents import load, make, save
+from menace_app.session import PlaySession
+from menace_gym import InputError, evaluate, make_env
+
+NIM = str(Path(__file__).parents[3] / "examples/nim.py")
+ANY_MOVE = "".join(f"{number}\n" for number in range(18)) * 20
+GRAVITY = "inarow,rows=3,columns=3,k=3,gravity=true"
+REFUSES = {
+    "ntuple": ["hexapawn", "mystery", NIM],
+    "backprop": ["hexapawn", GRAVITY, NIM],
+    "swift": ["hexapawn", NIM],
+    "hebbian": ["hexapawn", "mystery", GRAVITY, NIM],
+}
+
+
+def test_nim_goes_through_the_commands(run):
+    shutil.copy(NIM, "nim.py")
+    assert "1 from heap 0" in run("solve --game nim.py 1 0 2").out
+    assert run("train q --game nim.py --games 3000 --save q.agent").status == 0
+    found = json.loads(run("evaluate q.agent --game nim.py --json").out)
+    assert found["results"][0]["greedy"]["regret"] < 0.2
+    assert "3 from heap 0" in run("play q.agent --game nim.py --games 1 --seat first", ANY_MOVE).out
+
+    study = "compare --game nim.py --agent menace --opponent q.agent --games 20 --jobs 2 --out r"
+    assert run(f"{study} --seeds 2 --checkpoints 2").status == 0
+    assert set(pd.read_csv("r/curves.csv").game) == {"nim,heaps=3/4/5"}
+    Path("nim.py").write_text(Path(NIM).read_text().replace("WON", "LOST"))
+    assert "has changed" in run(f"{study} --seeds 3 --checkpoints 2").err
+
+
+@pytest.mark.parametrize("game", ["hexapawn", GRAVITY, "mystery,rules=1"])
+def test_a_game_is_played_in_the_terminal_without_matchboxes(run, game):
+    status, out, _ = run(f"play --game {game} --games 2 --seed 0", ANY_MOVE)
+    assert (status, out.count("New game"), out.count("opens box")) == (0, 2, 0)
+
+
+def test_a_misere_ending_is_no_illegal_move():
+    session, outcomes = PlaySession("random", "inarow,misere=true", seed=0), set()
+    for _ in range(30):
+        session.begin()
+        while session.legal:
+            session.play(session.legal[0])
+        outcomes.add(session.outcome())
+    assert outcomes - {"A draw."} == {
+        "The machine made 3 in a line. You win.",
+        "You made 3 in a line. The machine wins.",
+    }
+
+
+@pytest.mark.parametrize("game", ["hexapawn", "mystery", GRAVITY, NIM], ids=lambda g: Path(g).name)
+@pytest.mark.parametrize("name", ["menace", "pegasus", "afterstate", "dyna", "genetic", *REFUSES])
+def test_an_agent_learns_and_is_saved_or_else_refuses(name, game, tmp_path):
+    if game in REFUSES.get(name, ()):
+        with pytest.raises(InputError, match="cannot play"):
+            make(name, game)
+        return
+    agent = make(name, game)
+    agent.learn(make_env(game, seat="random"), 10)
+    save(agent, tmp_path / "agent")
+    assert evaluate(load(tmp_path / "agent").policy, game) == evaluate(agent.policy, game)

@@ -1,0 +1,228 @@
+"""A user's own game: what it gets for free, what is caught, and how it travels."""
+
+import pickle
+import subprocess
+import sys
+from functools import cached_property, reduce
+from operator import xor
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test
+
+import menace_gym.pettingzoo
+from menace_agents import load, make, save
+from menace_gym import (
+    Game,
+    InputError,
+    PlainGame,
+    check_game,
+    draw,
+    evaluate,
+    get_game,
+    make_env,
+    register,
+    solve,
+    wrappers,
+)
+from menace_gym.core import tabulated
+from menace_gym.games.tictactoe import TicTacToe
+from menace_gym.jit import rule
+from menace_gym.rules import AGAIN, LOST, PASSED, WON
+from menace_gym.symmetry import permuting
+
+NIM = Path(__file__).parents[3] / "examples/nim.py"
+
+
+class Countdown(PlainGame):
+    start, n_actions = (5, 5), 2
+
+    def moves(self, position):
+        return [side for side in (0, 1) if position[side]]
+
+    def move(self, position, action):
+        position[action] -= 1
+        return position, PASSED if any(position) else WON
+
+
+def countdown(**changes):
+    return type("Changed", (Countdown,), changes)
+
+
+def test_nim_is_solved_as_bouton_solved_it():
+    game = get_game(f"{NIM}:Nim")
+    assert (game.name, game.positions, game.longest) == ("nim,heaps=3/4/5", 4 * 5 * 6 - 1, 6)
+    assert game is get_game(NIM, heaps=[3, 4, 5])
+    for heaps in game.tree.positions.tolist():
+        assert np.nanmax(solve(game, heaps)) == (1 if reduce(xor, heaps) else -1)
+    assert evaluate("perfect", game, "perfect").win == pytest.approx(1)
+    careful = np.flatnonzero(game.careful([[1, 2, 0]]))
+    assert [game.action_name(action) for action in careful] == ["1 from heap 1"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_nim_runs_in_every_form_of_env():
+    game = get_game(NIM)
+    check_game(game)
+    env = make_env(game, opponent="careful", seat="random", render_mode="ansi")
+    check_env(env.unwrapped, skip_render_check=True)
+    env.reset(options={"position": "1 0 2"})
+    assert env.render() == " 1 | 0 | 2"
+    for wrapper in (wrappers.OneHot, wrappers.StateIndex, wrappers.RandomSymmetry):
+        wrapped = wrapper(wrappers.CanonicalSymmetry(make_env(game)))
+        assert wrapped.reset(seed=0)[0] in wrapped.observation_space
+    envs = gymnasium.make_vec("Menace/Nim-v0", 3, heaps=(2, 2), opponent="perfect")
+    envs.reset(seed=0)
+    assert envs.step([1, 3, 1])[1].tolist() == [-1, -1, -1]
+    api_test(menace_gym.pettingzoo.env(game), num_cycles=20)
+    assert [text.get_text() for text in draw("3 0 5", game=game).axes[0].texts][::2] == [
+        "3",
+        "0",
+        "5",
+    ]
+
+
+def test_a_turn_may_take_several_steps():
+    def move(self, position, action):
+        position[action] -= 1
+        return position, (AGAIN if action else PASSED) if any(position) else LOST
+
+    game = get_game(countdown(move=move, start=(2, 3)))
+    assert (game.steps_per_turn, game.longest) == (4, 4)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"move": lambda self, p, a: (p[::-1], PASSED), "start": (1, 2)}, r"cycle.*\[\d, \d\]"),
+        ({"move": lambda self, p, a: ([0, 0], PASSED)}, r"\[0, 0\] has no legal move"),
+        ({"move": lambda self, p, a: p[5]}, r"move\(\[5, 5\], 0\) raised IndexError"),
+        ({"move": lambda self, p, a: None}, "not a position together with PASSED"),
+        ({"move": lambda self, p, a: ([1], WON)}, "a position is 2 whole numbers"),
+        ({"move": lambda self, p, a: (p, WON)}, "first move can end the game"),
+        ({"moves": lambda self, p: [2]}, "gives 2, but an action"),
+        ({"other_side": lambda self, p: [p[0], 0]}, "other_side of other_side"),
+        ({"careful_moves": lambda self, p: [0]}, "careful has an illegal move"),
+        ({"start": (5, 500)}, "start is not"),
+        ({"n_actions": "2"}, "n_actions is not"),
+        ({"longest": 2}, "longest is 2, but should be 5"),
+        ({"name": "quarto"}, "name of a built-in game"),
+        ({"draw": lambda *_: 1 / 0}, "draw raised ZeroDivisionError"),
+        ({"symmetries": permuting([[0, 1], [1, 0]], [[0, 1]] * 2)}, "symmetry 1 is wrong"),
+        ({"symmetries": permuting([[0, 1], [1, 0]]), "start": (4, 5)}, "changes the start"),
+        ({"symmetries": permuting([[0, 1], [1, 1]])}, "numbers 0 to 1 once"),
+    ],
+)
+def test_a_mistake_is_named(changes, message):
+    with pytest.raises(InputError, match=message):
+        check_game(countdown(**changes))
+
+
+def test_a_true_symmetry_passes_and_half_a_group_does_not():
+    check_game(countdown(symmetries=permuting([[0, 1], [1, 0]])))
+    three = {"start": (2, 2, 2), "n_actions": 3, "moves": lambda self, p: np.flatnonzero(p)}
+    with pytest.raises(InputError, match="not a whole group"):
+        check_game(countdown(symmetries=permuting([[0, 1, 2], [1, 2, 0]]), **three))
+
+
+def test_missing_parts_and_too_many_positions_are_named(monkeypatch):
+    with pytest.raises(InputError, match="missing: start, n_actions, low, high, rules"):
+        register(type("Empty", (Game,), {})())
+    with pytest.raises(InputError, match="the method move is missing"):
+        check_game(type("Half", (PlainGame,), {"moves": Countdown.moves}))
+    monkeypatch.setattr(tabulated, "MAX_POSITIONS", 10)
+    with pytest.raises(InputError, match="over 10 positions"):
+        check_game(countdown())
+
+
+def test_a_subclass_with_compiled_rules_is_a_game_of_its_own():
+    plain = TicTacToe.rules.play
+
+    @rule
+    def play(board, square):
+        result = plain(board, square)
+        return LOST if result == WON else result
+
+    class Misere(TicTacToe):
+        rules = TicTacToe.rules._replace(play=play)
+
+    register(Misere())
+    assert evaluate("random", "misere").score == pytest.approx(-0.296825, abs=1e-6)
+    assert make_env("misere").unwrapped.game.env_id == "Menace/Misere-v0"
+    assert gymnasium.make("Menace/TicTacToe-v0").unwrapped.game.name == "tictactoe"
+    with pytest.raises(InputError, match="is the id of Hexapawn"):
+        register(countdown(env_id="Menace/Hexapawn-v0"))
+
+
+def test_the_checksum_follows_the_rules_and_not_the_comments(tmp_path):
+    def checksum(text):
+        (tmp_path / "mine.py").write_text(text)
+        return get_game(tmp_path / "mine.py").checksum
+
+    text = NIM.read_text()
+    assert checksum(text) == checksum(text + "# Mine.\n") != checksum(text.replace("WON", "LOST"))
+
+
+def test_games_reach_a_process_that_has_none_of_their_files(tmp_path, monkeypatch):
+    class Typed(PlainGame):
+        start, n_actions = (4,), 1
+        step = cached_property(lambda self: 1)
+
+        def moves(self, position):
+            return [0]
+
+        def move(self, position, action):
+            return [position[0] - self.step], PASSED if position[0] > 1 else WON
+
+    monkeypatch.syspath_prepend(tmp_path)
+    files = [tmp_path / "in_a_file.py", tmp_path / "in_a_module.py"]
+    for file in files:
+        file.write_text(NIM.read_text().replace("Nim(", f"{file.stem.title()}("))
+    games = [get_game(files[0], heaps=(2, 2)), get_game("in_a_module:In_A_Module"), get_game(Typed)]
+    agent = make("q", games[0])
+    save(agent, tmp_path / "q.agent")
+    sent = pickle.dumps(games)
+    for file in files:
+        file.unlink()
+    script = (
+        "import pickle, sys, menace_agents, menace_gym\n"
+        "try: menace_agents.load('q.agent')\n"
+        "except menace_gym.InputError as error: print(error, file=sys.stderr)\n"
+        "games = pickle.load(sys.stdin.buffer)\n"
+        "assert menace_agents.load('q.agent', game=games[0]).game is games[0]\n"
+        "assert all(menace_gym.make_env(game).reset() for game in games)\n"
+        "pickle.dump((games, [(g.positions, g.checksum) for g in games]), sys.stdout.buffer)\n"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=sent, capture_output=True, cwd=tmp_path
+    )
+    assert b"never loads code. Say where the game is: --game" in done.stderr
+    assert done.returncode == 0, done.stderr.decode()
+    assert pickle.loads(done.stdout) == (games, [(g.positions, g.checksum) for g in games])
+    with pytest.raises(InputError, match="plays the user's game in_a_file,heaps=2/2, not hexapawn"):
+        load(tmp_path / "q.agent", game="hexapawn")
+
+
+def test_a_saved_agent_cannot_have_a_game_file_run(tmp_path, monkeypatch):
+    bait = tmp_path / "bait.py"
+    bait.write_text("open(__file__ + '.ran', 'w')")
+    agent = make("q", get_game(countdown()))
+    monkeypatch.setattr(agent.game, "name", f"{bait}:Game")
+    save(agent, tmp_path / "q.agent")
+    monkeypatch.undo()
+    with pytest.raises(InputError, match="never loads code"):
+        load(tmp_path / "q.agent")
+    assert not Path(f"{bait}.ran").exists()
+
+
+def test_an_installed_game_is_found_by_its_entry_point(tmp_path, monkeypatch):
+    (tmp_path / "parlour.py").write_text(NIM.read_text().replace("Nim(", "Matches("))
+    (tmp_path / "parlour-1.dist-info").mkdir()
+    (tmp_path / "parlour-1.dist-info/METADATA").write_text("Name: parlour\nVersion: 1\n")
+    points = "[menace_gym.games]\nmatches = parlour:Matches\n"
+    (tmp_path / "parlour-1.dist-info/entry_points.txt").write_text(points)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert get_game("matches,heaps=2/3").positions == 11
