@@ -57,3 +57,35 @@ def test_impossible_saved_arrays_are_refused(name, value):
     arrays[name] = np.full_like(arrays[name], value)
     with pytest.raises(InputError, match="it holds"):
         agent.restore(arrays)
+
+
+@pytest.mark.parametrize("opponent", ["random", "careful"])
+@pytest.mark.parametrize(
+    "game",
+    ["mystery,rules=1", "mystery,rules=2", "inarow,misere=true", "inarow,columns=4,gravity=true"],
+)
+def test_it_learns_other_rules_with_the_same_settings(game, opponent):
+    agent = make("swift", game)
+    agent.learn(make_env(game, opponent=opponent), 100)
+    assert evaluate(agent.greedy, game, opponent).regret < 0.05
+
+
+def test_it_finds_the_lines_of_a_board_that_is_not_square():
+    game = "inarow,rows=2,columns=4,misere=true"
+    agent = make("swift", game)
+    agent.learn(make_env(game), 100)
+    assert list(agent.facts().values()) == ["none", "[0, 1, 2]"]
+
+
+@pytest.mark.parametrize(
+    ("game", "reason"),
+    [
+        ("hexapawn", "mark the squares of an empty board"),
+        ("quarto", "mark the squares of an empty board"),
+        ("inarow,rows=4,columns=4", "too many"),
+        ("inarow,rows=5,columns=4,k=4,gravity=true", "too many"),
+    ],
+)
+def test_other_games_are_refused(game, reason):
+    with pytest.raises(InputError, match=reason):
+        make("swift", game)
