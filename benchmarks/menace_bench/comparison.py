@@ -170,8 +170,10 @@ def rebuild(out: Path, watcher: Watcher) -> Results:
 def _write_all(results: Results, out: Path, watcher: Watcher) -> None:
     for name in ("curves", "runs", "summary", "pairs"):
         write_table(getattr(results, name), out / f"{name}.csv")
+    if results.overall_rankings:
+        write_table(results.overall, out / "overall.csv")
     _write_report(results, out, watcher)
 
 
 def _write_report(results: Results, out: Path, watcher: Watcher) -> None:
-    write_report(results, results.figures, out / folder.REPORT)
+    write_report(results, out / folder.REPORT, watcher.drawing)

@@ -133,7 +133,7 @@ class Training:
         return self
 
     def _repr_png_(self) -> bytes:
-        from menace_bench.report.figures import blocks
+        from menace_bench.report.blocks import blocks
 
         return png(blocks(self.blocks))
 

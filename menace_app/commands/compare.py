@@ -7,13 +7,12 @@ from typing import Any
 
 from rich.progress import Progress, TaskID
 
-from menace_app.terminal import complain, plain, progress_bar, say, show_table
+from menace_app.ranking import show_agent, show_ranking
+from menace_app.terminal import complain, plain, progress_bar, say
 from menace_bench.comparison import Watcher, carry_out
 from menace_bench.config.planning import make_plan
-from menace_bench.report import wording
 from menace_bench.results import Results
 from menace_bench.running.tasks import Task
-from menace_bench.storage import folder
 
 
 class Display(Watcher):
@@ -41,11 +40,7 @@ class Display(Watcher):
         self.bar.update(self.row, advance=1, description=plain(task.label)[:30])
 
     def agent_done(self, label: str, results: Callable[[], Results]) -> None:
-        parts = [
-            f"{wording.within(row.games_to_target, row.games)} against {row.opponent}"
-            for row in wording.all_rows(results())
-        ]
-        say(f"{label}, games to target: {'; '.join(parts)}" if parts else f"{label} failed.")
+        show_agent(label, results())
 
 
 def main(study: Path | None = None, **flags: Any) -> int:
@@ -64,24 +59,3 @@ def main(study: Path | None = None, **flags: Any) -> int:
             return 130
     show_ranking(results)
     return 1 if results.record.failures else 0
-
-
-def show_ranking(results: Results) -> None:
-    exact = results.exact
-    for opponent in results.record.opponents:
-        say(f"\nAgainst {opponent.label}: games to {wording.goal(results, opponent.label)}", "bold")
-        last = "Final regret" if exact else "Final score, sampled"
-        rows = [
-            (
-                row.agent,
-                wording.within(row.games_to_target, row.games),
-                wording.interval(results, row),
-                f"{wording.share(row.reached)} of {row.seeds:,}",
-                f"{row.final_regret:.3f}" if exact else wording.sampled_score(results, row),
-            )
-            for row in wording.rows(results, opponent.label)
-        ]
-        show_table(["Agent", "Median", "95% interval", "Seeds there", last], rows)
-    for warning in wording.warnings(results):
-        complain(f"\n{warning}")
-    say(f"\nReport: {(results.folder or Path()) / folder.REPORT}", "bold")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from menace_app.commands.compare import show_ranking
+from menace_app.ranking import show_ranking
 from menace_bench.comparison import redraw
 
 

@@ -56,8 +56,8 @@ class Evaluation:
         from scipy.stats import binomtest
 
         shares = {"win": self.win, "draw": self.draw, "loss": self.loss}
-        bounds = {
-            name: binomtest(round(share * self.games), self.games).proportion_ci(method="wilson")
+        bounds = {  # Without the continuity correction, a rare ending is covered too seldom.
+            name: binomtest(round(share * self.games), self.games).proportion_ci(method="wilsoncc")
             for name, share in shares.items()
         }
         return {name: (float(low), float(high)) for name, (low, high) in bounds.items()}

@@ -34,10 +34,10 @@ def mean_time(times: Floats, games: int, worst: float) -> Estimate:
 
     Learners lock in now and then, and a few seeds may not show it. So the interval allows for an
     unseen seed that learns at once, or for one that is slower than the slowest by as large a
-    factor as that is slower than the fastest: at least twice, and a hundredth of the run more.
+    factor as that is slower than the fastest: three to five times, and 1% of the run more.
     """
     if not len(times) or np.isnan(times).any():
         return UNKNOWN
-    factor = max(times.max() / max(times.min(), 1), 2)
+    factor = np.clip(times.max() / max(times.min(), 1), 3, 5)
     slowest = min(times.max() * factor + games / 100, worst)
     return mean(times, unseen=(min(times.min(), 0), max(slowest, times.max())))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from math import isnan
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from menace_bench.analysis.entries import Entry
 from menace_bench.analysis.learning_time import mean_time
 from menace_bench.analysis.statistics import ENOUGH_SEEDS, UNKNOWN, Estimate, median
 from menace_bench.storage.record import AgentRecord, GameRecord, OpponentRecord
+from menace_gym.arrays import Floats
 
 GROUPS = ("moves", "form", "head start", "rules")
 """What agents are told, from least to most."""
@@ -68,6 +69,7 @@ class Ranking:
         found = {told: [s for s in self.ranked if s.knowledge == told] for told in GROUPS}
         return {told: standings for told, standings in found.items() if standings}
 
+    @cached_property
     def stages(self) -> dict[int, list[Standing]]:
         """The order by median regret, at the readings nearest to 1%, 10% and all of the games.
 
@@ -128,6 +130,6 @@ def _ordered(standings: Iterable[Standing]) -> list[Standing]:
     return sorted(standings, key=place)
 
 
-def _regrets_after(entry: Entry, games: int) -> np.ndarray:
+def _regrets_after(entry: Entry, games: int) -> Floats:
     """A longer run may have no reading just where a shorter one ends."""
     return np.array([np.interp(games, entry.checkpoints, run) for run in entry.regrets()])

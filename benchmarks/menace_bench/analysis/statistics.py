@@ -10,7 +10,7 @@ import numpy as np
 
 from menace_gym.arrays import Floats
 
-TAIL = 0.025
+TAIL, LONE_TAIL = 0.025, 0.04
 ENOUGH_SEEDS = 5
 """With fewer, no interval keeps its promise, and no difference is claimed."""
 
@@ -77,16 +77,16 @@ def _weighted_mean_quantile(values: Floats, quantile: float) -> float:
 def share(value: float, n: int) -> Estimate:
     """A share of `n` trials, with Clopper and Pearson's interval.
 
-    A share of 0 or 1 can be wrong on one side only, which then takes both tails.
+    A share of 0 or 1 can be wrong on one side only, where the tail is then `LONE_TAIL`.
 
     >>> round(share(1.0, 5).low, 2)
-    0.55
+    0.53
     """
     from scipy.special import betaincinv
 
     if n < 2:
         return Estimate(value, nan, nan)
-    hits, misses, tail = value * n, (1 - value) * n, TAIL if 0 < value < 1 else 2 * TAIL
+    hits, misses, tail = value * n, (1 - value) * n, TAIL if 0 < value < 1 else LONE_TAIL
     low = betaincinv(hits, misses + 1, tail) if hits else 0
     high = betaincinv(hits + 1, misses, 1 - tail) if misses else 1
     return Estimate(value, float(low), float(high))

@@ -1,36 +1,63 @@
-"""The report of a comparison."""
+"""The report of a comparison: its page, its figures, and the ranking for a paper."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
-
-from matplotlib.figure import Figure
 
 from menace_agents.core.settings import spell
 from menace_bench.analysis.statistics import ENOUGH_SEEDS
 from menace_bench.analysis.tables import Tables
-from menace_bench.report import wording
-from menace_bench.report.pages import write_page
-from menace_bench.report.style import looks
+from menace_bench.report import findings, sheets, wording
+from menace_bench.report.canvas import MAX_COLOURED, Canvas
+from menace_bench.report.curves import STEADY_SEEDS
+from menace_bench.report.figures import draw, drawings
+from menace_bench.report.latex import ranking_tables
+from menace_bench.report.pages import FIGURES, save_figure, write_page
+from menace_bench.report.style import COLUMN, rendered
+from menace_bench.report.times import headlines
+from menace_gym.files import replacing
 
-MAX_IN_A_GRID = 12
+MAX_PAIRED = 10
 """With more agents, the table of pairs is left to pairs.csv."""
+PARTIAL_FIGURES = 2
 
 
-def write_report(results: Tables, figures: Mapping[str, Figure], path: Path) -> None:
-    record, puzzles = results.record, results.game.puzzles()
+def write_report(
+    results: Tables, path: Path, progress: Callable[[int, int], None] = lambda *_: None
+) -> None:
+    """`progress` hears how many figures are done, and of how many.
+
+    A partial report is drawn while agents wait for the processor, so it is only the page, with
+    only its first figures.
+    """
+    record, pictures = results.record, {}
+    names = list(drawings(results))[: None if record.finished else PARTIAL_FIGURES]
+    for done, name in enumerate(names):
+        progress(done, len(names))
+        figure = draw(results, name)
+        if record.finished:
+            pictures[name] = save_figure(figure, path, name, "svg")
+            save_figure(figure, path, name, "png")
+            save_figure(draw(results, name, COLUMN), path, name, "pdf")
+        else:
+            pictures[name] = rendered(figure, "svg")
+    if record.finished and names:
+        with replacing(path.parent / FIGURES / "ranking.tex") as draft:
+            draft.write_text(ranking_tables(results), encoding="utf-8")
     write_page(
         "report.html",
         path,
-        figures,
+        pictures,
         results=results,
         record=record,
-        game=results.game,
+        headlines=headlines(results),
+        canvas=Canvas(results),
+        findings=findings,
+        sheets=sheets,
         words=wording,
         spell=spell,
-        looks=looks((agent.label, agent.name) for agent in record.agents),
-        pairs={(row.agent, row.opponent, row.opponent): row for row in results.pairs.itertuples()},
-        show_pairs=1 < len(record.agents) <= MAX_IN_A_GRID,
         enough_seeds=ENOUGH_SEEDS,
-        resamples=0,
-        puzzles=len(puzzles.positions) if puzzles else 0,
+        steady_seeds=STEADY_SEEDS,
+        max_coloured=MAX_COLOURED,
+        max_paired=MAX_PAIRED,
     )
+    progress(len(names), len(names))

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +12,34 @@ from matplotlib.figure import Figure
 from menace_bench.report.style import rendered
 from menace_gym.files import replacing
 
+FIGURES = "figures"
 
-def write_page(template: str, path: Path, figures: Mapping[str, Figure], **values: Any) -> None:
-    """Write a page with its figures inside it, and the figures as files in figures/ beside it."""
-    images = {}
-    for name, figure in figures.items():
-        files = {kind: rendered(figure, kind) for kind in ("png", "svg")}
-        for kind, content in files.items():
-            with replacing(path.parent / "figures" / f"{name}.{kind}") as draft:
-                draft.write_bytes(content)
-        images[name] = f"data:image/png;base64,{b64encode(files['png']).decode()}"
-    pages = Environment(
+
+def save_figure(figure: Figure, page: Path, name: str, kind: str) -> bytes:
+    """Write a figure in the folder beside a page, and give the file's content."""
+    content = rendered(figure, kind)
+    with replacing(page.parent / FIGURES / f"{name}.{kind}") as draft:
+        draft.write_bytes(content)
+    return content
+
+
+def write_page(template: str, path: Path, pictures: Mapping[str, bytes], **values: Any) -> None:
+    """Write a page with some SVG pictures inside it."""
+    images = {
+        name: f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+        for name, svg in pictures.items()
+    }
+    text = _templates().get_template(template).render(images=images, **values)
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
         loader=PackageLoader("menace_bench.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    text = pages.get_template(template).render(images=images, **values)
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")

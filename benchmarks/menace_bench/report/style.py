@@ -1,17 +1,22 @@
 """The one look of all figures: large type, and colours that are safe for colour-blind readers."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.colors import hsv_to_rgb, to_hex
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-INK, FAINT = "#1c2430", "#6b7480"
+INK, FAINT, PALE = "#1c2430", "#6b7480", "#c9ced6"
 COLOURS = {
     "menace": "#D55E00",
     "q": "#0072B2",
@@ -24,47 +29,105 @@ COLOURS = {
     "pegasus": "#882255",
     "genetic": "#117733",
     "backprop": "#44AA99",
+    "menace-tuned": "#7A2E00",
+    "sarsa": "#6C5CE7",
+    "montecarlo": "#8FB300",
+    "afterstate": "#00606B",
+    "dyna": "#B0009E",
+    "reinforce": "#F0788C",
+    "qrdqn": "#A67C52",
+    "trpo": "#9C8FD9",
+    "mcts": "#66707A",
+    "alphazero": "#000000",
 }
 SPARE = ("#222222", "#AA4499", "#44AA99", "#999933", "#888888", "#882255", "#332288", "#117733")
-MARKERS = "osD^vPX*<>h"
-ENDINGS = {"win": "#0072B2", "draw": "#c9ced6", "loss": "#D55E00"}
+MARKERS = "osD^vPX*<>hdp"
+ENDINGS = {"win": "#0072B2", "draw": PALE, "loss": "#D55E00"}
+WIDER_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "Droid Sans Fallback"),
+    *("Microsoft YaHei", "PingFang SC", "Arial Unicode MS"),
+)
+"""For the scripts that matplotlib's own font lacks."""
 
 SETTINGS: Any = {
-    "font.size": 12,
-    "axes.titlesize": 13,
-    "axes.titleweight": "bold",
+    "axes.titlesize": "medium",
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # Finding a place for each title is slow.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": FAINT,
     "axes.grid": True,
     "axes.axisbelow": True,
-    "grid.color": "#e8eaee",
+    "figure.labelsize": "medium",
+    "grid.color": "#eef0f3",
     "legend.frameon": False,
+    "legend.columnspacing": 1.2,
     "text.color": INK,
     "text.parse_math": False,  # A $ in an agent's name is a dollar sign.
     "svg.hashsalt": "menace-gym",
+    "svg.fonttype": "none",  # Text stays text, which a browser can show in any script.
+    "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3.
 }
 
 
-def styled() -> AbstractContextManager[None]:
-    return matplotlib.rc_context(SETTINGS)
+class Medium(NamedTuple):
+    """Where a figure will be seen."""
+
+    width: float
+    """In inches."""
+    across: int
+    """The most panels side by side."""
+    points: float
+    """The size of its type."""
+
+    @property
+    def scale(self) -> float:
+        return self.points / 12
+
+
+SCREEN, COLUMN = Medium(11, 3, 12), Medium(3.3, 1, 7.5)
+
+
+@contextmanager
+def styled(medium: Medium = SCREEN) -> Iterator[None]:
+    sizes = {"font.size": medium.points, "font.family": _fonts()}
+    lines = {"lines.linewidth": 2 * medium.scale, "lines.markersize": 6 * medium.scale}
+    # Each font that a PDF holds costs as much time as drawing it.
+    weight = {"axes.titleweight": "normal" if medium == COLUMN else "bold"}
+    with matplotlib.rc_context(SETTINGS | sizes | lines | weight), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        yield
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = set(fontManager.get_font_names())
+    return ["sans-serif", *(name for name in WIDER_FONTS if name in installed)]
 
 
 def looks(agents: Iterable[tuple[str, str]]) -> dict[str, dict[str, Any]]:
     """A colour and a marker for each `(label, name)`. A built-in agent always has its own."""
     pairs = sorted(agents, key=lambda pair: pair[0] != pair[1])
     owners = {name: label for label, name in reversed(pairs) if name in COLOURS}
-    free = [colour for colour in SPARE if colour not in {COLOURS[name] for name in owners}]
-    found, turn = {}, count()
+    taken = {COLOURS[name] for name in owners}
+    spare = enumerate(colour for colour in _spare_colours() if colour not in taken)
+    found = {}
     for label, name in pairs:
         if owners.get(name) == label:
-            colour, marker = COLOURS[name], MARKERS[list(COLOURS).index(name)]
+            place, colour = list(COLOURS).index(name), COLOURS[name]
         else:
-            place = next(turn)
-            colour, marker = free[place % len(free)], MARKERS[-1 - place % len(MARKERS)]
-        found[label] = {"color": colour, "marker": marker}
+            turn, colour = next(spare)
+            place = -1 - turn
+        found[label] = {"color": colour, "marker": MARKERS[place % len(MARKERS)]}
     return found
+
+
+def _spare_colours() -> Iterator[str]:
+    """Steps of the golden ratio keep any number of hues apart."""
+    yield from SPARE
+    for turn in count():
+        red, green, blue = hsv_to_rgb((turn * 0.618034 % 1, 0.8, (0.85, 0.55, 0.7)[turn % 3]))
+        yield to_hex((red, green, blue))
 
 
 def short(label: str, width: int = 34) -> str:
@@ -73,26 +136,51 @@ def short(label: str, width: int = 34) -> str:
     return label if len(label) <= width else f"{label[: half - 1]}…{label[-half:]}"
 
 
-def games_axis(axes: Axes, last: float, label: str = "Training games") -> None:
+def short_labels(labels: Sequence[str], width: int = 34) -> dict[str, str]:
+    """Names that would be shortened alike are numbered, in the study's order.
+
+    >>> list(short_labels(["step=1, then more", "step=2, then more"], 8).values())
+    ['ste…more [1]', 'ste…more [2]']
+    """
+    shortened = {label: short(label, width) for label in labels}
+    uses = Counter(shortened.values())
+    return {
+        label: text if uses[text] == 1 else f"{text} [{place}]"
+        for place, (label, text) in enumerate(shortened.items(), 1)
+    }
+
+
+def games_axis(axes: Axes, last: float, label: str = "Training games", axis: str = "x") -> None:
     """A logarithmic axis that still has room for 0."""
-    axes.set_xscale("symlog", linthresh=1, linscale=0.3)
-    axes.set_xticks([0, *(10**power for power in range(len(str(int(last)))))])
-    axes.set(xlim=(0, last), xlabel=label)
-    axes.xaxis.set_major_formatter(FuncFormatter(_compact))
-    axes.xaxis.set_minor_locator(NullLocator())
+    getattr(axes, f"set_{axis}scale")("symlog", linthresh=1, linscale=0.3)
+    ticks = [0, *(10**power for power in range(len(str(int(last)))))]
+    axes.set(**{f"{axis}ticks": ticks, f"{axis}lim": (0, last), f"{axis}label": label})
+    getattr(axes, f"{axis}axis").set_major_formatter(FuncFormatter(_compact))
+    getattr(axes, f"{axis}axis").set_minor_locator(NullLocator())
 
 
 def _compact(number: float, _: object) -> str:
     if number >= 1e6:
         return f"{number / 1e6:g}M"
-    return f"{number / 1e3:g}k" if number >= 1e4 else f"{number:,.0f}"
+    return f"{number / 1e3:g}k" if number >= 1e3 else f"{number:,.0f}"
+
+
+def lay_out(figure: Figure) -> None:
+    """Once and for all. Left to `savefig`, it costs a whole drawing for each format."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
 
 
 def rendered(figure: Figure, kind: str) -> bytes:
-    """A figure as "png" or "svg", with no date in it."""
+    """A figure as "png", "svg" or "pdf", with no date in it."""
     content = BytesIO()
+    options: dict[str, Any] = {
+        "png": {"pil_kwargs": {"compress_level": 2}},
+        "svg": {"metadata": {"Date": None}},
+        "pdf": {"metadata": {"CreationDate": None}},
+    }
     with styled():
-        metadata = {"Date": None} if kind == "svg" else None
-        figure.savefig(content, format=kind, dpi=150, metadata=metadata)
-    figure.set_layout_engine("none")  # It is laid out now, and doing that again is slow.
+        lay_out(figure)
+        figure.savefig(content, format=kind, dpi=150, **options[kind])
     return content.getvalue()

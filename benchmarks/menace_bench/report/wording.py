@@ -1,19 +1,32 @@
-"""Results in words, for the report and the terminal alike."""
+"""Numbers and names in words, for the report and the terminal alike."""
 
+from collections.abc import Sequence
 from math import isfinite, isnan
-from typing import Any
 
-from menace_bench.analysis.statistics import ENOUGH_SEEDS, mean
-from menace_bench.analysis.tables import Tables
-from menace_gym.evaluation.sampled import score_interval
+from menace_bench.analysis.rankings import Ranking, Standing
+from menace_bench.analysis.statistics import ENOUGH_SEEDS
+
+TOLD = {
+    "moves": "told only the legal moves",
+    "form": "told the form of the rules",
+    "head start": "given a head start",
+    "rules": "given the rules",
+}
+MAX_LISTED = 6
 
 
 def count(number: float) -> str:
-    return f"{number:,.0f}" if number == round(number) or number >= 100 else f"{number:,.1f}"
+    if isnan(number):
+        return "–"
+    return f"{number:,.0f}" if number == round(number) or number >= 10 else f"{number:,.1f}"
 
 
 def games(number: float) -> str:
     return f"{count(number)} game{'' if number == 1 else 's'}"
+
+
+def regret(number: float) -> str:
+    return "–" if isnan(number) else f"{max(number, 0):.3f}"
 
 
 def share(number: float) -> str:
@@ -35,108 +48,43 @@ def seconds(number: float) -> str:
 
 def within(number: float, limit: int) -> str:
     """A median that may not have been reached."""
-    return count(number) if isfinite(number) else f"not within {games(limit)}"
+    return count(number) if isfinite(number) else f"over {count(limit)}"
 
 
-def interval(results: Tables, row: Any) -> str:
-    _, low, high = results.estimate(row.agent, row.opponent)
-    if isnan(low):
-        return "one seed"
-    if not isfinite(low):
-        return f"over {count(row.games)}"
-    span = f"{count(low)} to {count(high) if isfinite(high) else f'over {count(row.games)}'}"
-    return span if row.seeds >= ENOUGH_SEEDS else f"{span} (only a range)"
+def interval(low: float, high: float, seeds: int) -> str:
+    if seeds < ENOUGH_SEEDS:
+        return "too few seeds" if seeds else "–"
+    return "–" if isnan(low) else f"{count(low)} to {count(high)}"
 
 
-def sampled_score(results: Tables, row: Any) -> str:
-    """The mean final score. Its interval covers both the spread of seeds and the sampling."""
-    curves = results.groups[row.agent, row.opponent]
-    last = curves[curves["games"] == row.games]
-    over_seeds = mean((last["greedy_win"] - last["greedy_loss"]).to_numpy())
-    sampled = row.seeds * results.record.settings["sample"]
-    shares = row.final_win, row.final_draw, row.final_loss
-    low, high = score_interval(*(round(part * sampled) for part in shares))
-    low, high = max(min(low, over_seeds.low), -1), min(max(high, over_seeds.high), 1)
-    return f"{row.final_win - row.final_loss:+.2f} ({low:+.2f} to {high:+.2f})"
+def timed(standing: Standing) -> str:
+    """A learning time, with its interval if there are seeds enough for one."""
+    value, low, high = standing.estimate
+    enough = standing.seeds >= ENOUGH_SEEDS
+    return games(value) + (f" ({interval(low, high, standing.seeds)})" if enough else "")
 
 
-def goal(results: Tables, opponent: str) -> str:
-    """What counts as learnt, as a phrase that can follow "to"."""
-    target = next(each.target for each in results.record.opponents if each.label == opponent)
-    if results.exact:
-        return f"come within {target:g} of the best possible score"
-    return f"reach a sampled score of {target:g}"
-
-
-def listing(names: list[str]) -> str:
+def listing(names: Sequence[str]) -> str:
+    """
+    >>> listing("abc"), listing("abcdefgh")
+    ('a, b and c', 'a, b, c, d, e and 3 more')
+    """
+    if len(names) > MAX_LISTED:
+        names = [*names[: MAX_LISTED - 1], f"{len(names) - MAX_LISTED + 1} more"]
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
-def all_rows(results: Tables) -> list[Any]:
-    return [row for row in results.summary.itertuples() if row.seeds]
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
-def rows(results: Tables, opponent: str) -> list[Any]:
-    """The ranking against one opponent."""
-    return [row for row in all_rows(results) if row.opponent == opponent]
-
-
-def answer(results: Tables, opponent: str) -> str:
-    """Who learnt fastest. No winner is named unless its interval is clear of all the others."""
-    ranking, against = rows(results, opponent), f"Against {opponent}"
-    if not ranking:
-        return f"{against}, no run finished."
-    first, aim = ranking[0], goal(results, opponent)
-    if isnan(first.games_to_target):
-        longest = games(max(row.games for row in ranking))
-        who = "no agent managed" if ranking[1:] else f"{first.agent} did not manage"
-        return f"{against}, {who} to {aim} in most of its runs, within {longest}."
-
-    needed = f"{games(first.games_to_target)} to {aim}"
-    high = results.estimate(first.agent, opponent).high
-    close = [
-        row.agent
-        for row in ranking[1:]
-        # An interval that starts past the end of a run is known only to start past that end.
-        if not high < min(results.estimate(row.agent, opponent).low, row.games + 1)
-    ]
-    if not ranking[1:]:
-        return f"{against}, {first.agent} needed {needed}."
-    if any((f.agent, f.opponent) == (first.agent, opponent) for f in results.record.failures):
-        lead = f"no winner is named: {first.agent} needed {needed}, but some of its runs failed"
-    elif (fewest := min(row.seeds for row in ranking)) < ENOUGH_SEEDS:
-        seeds = "one seed is" if fewest == 1 else f"{fewest} seeds are"
-        lead = f"{seeds} too few to name a winner. {first.agent} needed {needed}"
-    elif close:
-        lead = (
-            f"there is no clear winner: the intervals of {listing([first.agent, *close])} "
-            f"overlap. {first.agent} needed {needed}"
-        )
-    else:
-        lead = f"{first.agent} learnt fastest: it needed {needed}"
-    arrived = [
-        f"{r.agent} ({count(r.games_to_target)})" for r in ranking[1:] if r.games_to_target >= 0
-    ]
-    text = f"{against}, {lead}." + (f" Then came {listing(arrived)}." if arrived else "")
-    for limit in sorted({row.games for row in ranking}):
-        if late := [r.agent for r in ranking if isnan(r.games_to_target) and r.games == limit]:
-            text += f" For {listing(late)} it was not within {games(limit)}"
-            unsure = any(row.games_to_target > limit for row in ranking)
-            text += "; a longer run might place higher." if unsure else "."
-    return text
-
-
-def warnings(results: Tables) -> list[str]:
-    """What went wrong, or not as asked."""
-    found = [
-        f"{failure.agent} failed against {failure.opponent} "
-        f"({len(failure.seeds)} of its runs, from seed {failure.seeds[0]}): {failure.cause}"
-        for failure in results.record.failures
-    ]
-    found += [opponent.note for opponent in results.record.opponents if opponent.note]
-    short = results.runs[results.runs["unplayed"] > 0].groupby("agent")["unplayed"].max()
-    return found + [
-        f"{agent} returned from learn with up to {games(unplayed)} unplayed. Those were played "
-        "by its last policy, with no learning."
-        for agent, unplayed in short.items()
-    ]
+def title(ranking: Ranking, with_game: bool) -> str:
+    """Where a ranking holds, such as "Against careful"."""
+    opponent = ranking.opponent
+    against = f"against {opponent.scored_against}"
+    if opponent.label != opponent.scored_against:
+        trained = "by self-play" if opponent.label == "self" else f"against {opponent.label}"
+        against += f", trained {trained}"
+    if ranking.game is None:
+        return f"Over all games, {against}"
+    return capital(f"{ranking.game.title}, {against}" if with_game else against)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from menace_agents.core.settings import configure, option
 from menace_bench.config.study import MAX_SEED
-from menace_bench.report.pages import write_page
+from menace_bench.report.pages import save_figure, write_page
 from menace_bench.report.style import styled
 from menace_bench.reproductions import counts, kissel, michie, network, variants
 from menace_bench.reproductions.claims import COLUMNS, RULE, Claim, Section
@@ -84,12 +84,16 @@ def reproduce(
             watch(section)
         found = Reproduction([done[place] for place in sorted(done)], out)
         if out:
-            figures = {k: v for section in found.sections for k, v in section.figures.items()}
+            page, pictures = out / folder.REPORT, {}
+            for section in found.sections:
+                for name, figure in section.figures.items():
+                    pictures[name] = save_figure(figure, page, name, "svg")
+                    save_figure(figure, page, name, "png")
             command = f"menace-gym reproduce --seeds {s.seeds} --seed {s.seed}"
             write_page(
                 "reproduce.html",
-                out / folder.REPORT,
-                figures,
+                page,
+                pictures,
                 found=found,
                 rule=RULE,
                 command=command,

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest
+
+from menace_bench.analysis.statistics import share
 
 COLUMNS = ["source", "claim", "published", "ours", "low", "high", "verdict"]
 RULE = (
     "A claim agrees if the published figure lies in our range, give or take its own rounding, and "
     "differs if it does not. For a figure from one run, our range holds 95% of our seeds; for a "
-    "count, it is the count; for a share of seeds, it is a 95% Wilson interval. A claim is not "
+    "count, it is the count; for a share of seeds, it is a 95% exact interval. A claim is not "
     "comparable if no figure was published, or if it came from play against a person."
 )
 ROUNDING = 0.005
@@ -43,8 +44,7 @@ def over_seeds(runs: ArrayLike) -> Ours:
 
 
 def share_of_seeds(happened: ArrayLike) -> Ours:
-    test = binomtest(int(np.sum(happened)), np.size(happened))
-    return Ours(float(test.statistic), *map(float, test.proportion_ci(method="wilson")))
+    return Ours(*share(float(np.mean(np.asarray(happened))), np.size(happened)))
 
 
 @dataclass(frozen=True)

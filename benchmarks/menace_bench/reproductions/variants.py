@@ -2,11 +2,9 @@
 
 from math import isfinite
 
-import numpy as np
-
 from menace_bench.comparison import compare
 from menace_bench.report import wording
-from menace_bench.report.figures import regret
+from menace_bench.report.figures import draw
 from menace_bench.reproductions.claims import Claim, Grid, Section, over_seeds
 from menace_bench.reproductions.counts import MICHIE
 from menace_bench.results import Results
@@ -33,7 +31,7 @@ def family(seeds: range) -> Section:
         "fades toward the start of the game, and Michie's odds rule for the Pegasus computer.",
         [Claim(MICHIE, words, None, drawn, note)],
         [_ranking(results)],
-        {"family": regret(results)},
+        {"family": draw(results, "regret")},
     )
 
 
@@ -57,7 +55,11 @@ def symmetry(seeds: range) -> Section:
             )
     text = "The same learners, with a row for each symmetry class and with one for each position."
     return Section(
-        "What symmetry is worth", text, claims, [_ranking(results)], {"symmetry": regret(results)}
+        "What symmetry is worth",
+        text,
+        claims,
+        [_ranking(results)],
+        {"symmetry": draw(results, "regret")},
     )
 
 
@@ -67,12 +69,15 @@ def _race(agents: list[str], games: int, seeds: range) -> Results:
 
 def _ranking(results: Results) -> Grid:
     cells: dict[str, list[str]] = {agent.label: [] for agent in results.record.agents}
-    for row in wording.all_rows(results):
-        bounds = f" ({wording.interval(results, row)})" if np.isfinite(row.games_to_target) else ""
-        arrival = wording.within(row.games_to_target, row.games) + bounds
-        cells[row.agent] += [arrival, f"{row.final_regret:.3f}"]
-    headings = [h for o in results.record.opponents for h in (f"Against {o.label}", "Final regret")]
+    headings = ["Agent"]
+    for ranking in results.rankings:
+        headings += [wording.title(ranking, with_game=False), "First touch"]
+        for each in ranking.standings:
+            touch = results.estimate(each.label, ranking.opponent.label).value
+            cells[each.label] += [wording.timed(each), wording.within(touch, ranking.games)]
+    first = results.record.agents[0]
     caption = (
-        f"Median games to regret 0.05, with a 95% interval; {results.record.agents[0].seeds} seeds"
+        f"Learning time in a run of {wording.games(first.games)}, with a 95% interval, and the "
+        f"median first touch of regret 0.05; {first.seeds} seeds"
     )
-    return Grid(caption, ["Agent", *headings], [[label, *row] for label, row in cells.items()])
+    return Grid(caption, headings, [[label, *row] for label, row in cells.items()])

@@ -104,7 +104,7 @@ def test_without_sb3_compare_runs_the_rest_and_says_how_to_add_it(run, monkeypat
     status, out, _ = run("compare --games 5 --seeds 2 --jobs 1")
     assert status == 0
     assert re.search(r"Left out: ppo, dqn, a2c.*pip install", out)
-    assert re.findall(r"^(\w+), games to target", out, re.MULTILINE) == ["menace", "q", "swift"]
+    assert re.findall(r"^(\w+), learning time", out, re.MULTILINE) == ["menace", "q", "swift"]
     assert Path(out.split("Report: ")[1].strip()).is_file()
 
 

@@ -1,60 +1,98 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from menace_bench import compare
-from menace_bench.analysis.statistics import chance_faster, median
-from menace_bench.report import wording
 from menace_bench.storage.record import FailureRecord
 
-times = st.lists(st.sampled_from([0.0, 1.0, 5.0, 20.0, np.inf]), min_size=2, max_size=12).map(
-    np.array
-)
 
-
-def test_the_headline_is_the_median_first_checkpoint_on_target():
-    results = compare(agents=["q", "menace"], opponents=["random"], games=800, seeds=21, jobs=1)
-    curves, summary = results.curves.query("agent == 'q'"), results.summary.set_index("agent")
-    times = sorted(
-        min([*run.query("greedy_regret <= 0.05")["games"], np.inf])
-        for _, run in curves.groupby("seed")
-    )
-    assert summary.loc["q", "games_to_target"] == times[10]
-    assert summary.loc["q", "reached"] == np.isfinite(times).mean()
+def test_the_summary_agrees_with_the_curves():
+    results = compare(agents=["menace", "q"], opponents=["random"], games=800, seeds=21, jobs=1)
+    runs = [run for _, run in results.curves.query("agent == 'q'").groupby("seed")]
+    summary = results.summary.set_index("agent")
+    touches = sorted(min([*run.query("greedy_regret <= 0.05")["games"], np.inf]) for run in runs)
+    assert summary.loc["q", "games_to_target"] == touches[10] == results.estimate("q", "random")[0]
+    assert summary.loc["q", "reached"] == np.isfinite(results.times["q", "random"]).mean()
     assert pd.isna(summary.loc["menace", "games_to_target"])
-    assert "q learnt fastest" in wording.answer(results, "random")
-    assert "not within 800 games" in wording.answer(results, "random")
+    random_regret = 191 / 192 - (737 / 1260 - 121 / 420)
+    for measure, column in (("learning_time", "greedy_regret"), ("given_away", "regret")):
+        area = np.mean([np.trapezoid(run[column], run["games"]) for run in runs])
+        assert summary.loc["q", measure] == pytest.approx(area / random_regret)
 
 
-def test_no_winner_is_named_where_intervals_overlap():
-    results = compare(agents=["q", "q,view=canonical"], opponents=["random"], seeds=9, jobs=1)
-    assert "no clear winner" in wording.answer(results, "random")
+def test_runs_of_different_lengths_are_compared_over_the_shorter(invent):
+    results = invent({"short": {"learns_at": 5000, "games": 50}, "long": {"learns_at": 30}})
+    assert results.summary["agent"].tolist() == ["long", "short"]
+    results = invent({"short": {"learns_at": 5000, "games": 50}, "long": {"learns_at": 300}})
+    assert results.summary["learning_time"].tolist() == pytest.approx([50, 300], rel=0.03)
+    assert results.summary["shared_learning_time"].tolist() == [50, 50]
     assert results.pairs["probability_faster"].tolist() == [0.5, 0.5]
+    assert results.pairs["probability_less_time"].tolist() == [0.5, 0.5]
 
 
-@given(times, times)
-def test_statistics_agree_with_their_definitions(ours, theirs):
-    wins = np.mean([(a < b) + (a == b) / 2 for a in ours for b in theirs])
-    chance, middle = chance_faster(ours, theirs), median(ours)
-    assert chance.value == pytest.approx(wins)
-    assert chance.low <= chance.value <= chance.high
-    assert middle.low <= middle.value == np.median(ours) <= middle.high
+@pytest.mark.parametrize(
+    ("agent", "note"),
+    [
+        ({"learns_at": 1, "note": "asked the solver"}, "asked the solver"),
+        ({"learns_at": 1, "unplayed": 501}, "left most of its games unplayed"),
+        ({"learns_at": 0}, "was far better than any untrained agent before its first game"),
+    ],
+)
+def test_an_unranked_agent_comes_last_with_its_reason(invent, agent, note):
+    summary = invent({"odd": agent, "honest": {"learns_at": 500, "unplayed": 3}}).summary
+    rows = summary[["agent", "ranked", "note"]].to_numpy().tolist()
+    assert rows == [["honest", True, ""], ["odd", False, note]]
 
 
-def test_a_run_that_was_stopped_sooner_does_not_lose_to_later_arrivals():
-    agents = ["q", {"spec": "q", "label": "short", "games": 20}]
-    results = compare(agents=agents, opponents=["random"], seeds=5, jobs=1)
-    assert results.summary["reached"].tolist() == [1, 0]
-    assert results.pairs["probability_faster"].tolist() == [0.5, 0.5]
-    assert "a longer run might place higher" in wording.answer(results, "random")
+def test_an_agent_that_declares_a_head_start_or_simulates_stands_in_its_own_group(invent):
+    agents = {"reflex": {"learns_at": 0, "knowledge": "head start"}, "plain": {"learns_at": 90}}
+    results = invent(agents | {"planner": {"learns_at": 0, "simulated": 70}})
+    groups = {told: [s.label for s in group] for told, group in results.rankings[0].groups.items()}
+    assert groups == {"moves": ["plain"], "head start": ["reflex"], "rules": ["planner"]}
 
 
-def test_no_winner_is_named_from_few_seeds_or_from_survivors():
-    race = {"agents": ["q", "q,step=0.000001,epsilon=1"], "opponents": ["careful"], "jobs": 1}
-    assert "4 seeds are too few" in wording.answer(compare(**race, seeds=4), "careful")
-    results = compare(**race, seeds=9)
-    assert "q learnt fastest" in wording.answer(results, "careful")
-    results.record.failures.append(FailureRecord("q", "careful", [9], "It hung."))
-    assert "no winner is named" in wording.answer(results, "careful")
+def test_a_failed_agent_has_a_row_and_its_survivors_are_not_ranked(invent):
+    failures = [
+        FailureRecord("broken", "random", [0, 1], "It hung.", "g4520"),
+        FailureRecord("shaky", "random", [19], "It hung.", "g4520"),
+    ]
+    agents = {"broken": {"learns_at": 1, "seeds": 2}, "shaky": {"learns_at": 1}}
+    summary = invent(agents, failures=failures).summary
+    assert summary[["agent", "seeds", "ranked", "note"]].to_numpy().tolist() == [
+        ["shaky", 19, False, "failed in 1 of 20 runs: It hung"],
+        ["broken", 0, False, "failed in every run: It hung"],
+    ]
+
+
+def test_a_grid_has_its_options_as_columns():
+    grid = {"spec": "q", "grid": {"step": [0.1, 0.9]}}
+    summary = compare(agents=[grid], opponents=["random"], games=5, seeds=1, jobs=1).summary
+    assert dict(zip(summary["agent"], summary["step"], strict=True)) == {
+        "q,step=0.1": 0.1,
+        "q,step=0.9": 0.9,
+    }
+
+
+def test_games_are_ranked_apart_and_together_where_there_is_something_to_learn(invent):
+    agents = {"table": {"learns_at": [1, 10, 800]}, "network": {"learns_at": [1, 100, 200]}}
+    agents["narrow"] = {"learns_at": 2, "plays": {"g70": 20}}
+    results = invent(agents, sizes=(9, 70, 5000), nothing_in=[9])
+    summary = results.summary.query("agent != 'narrow'")
+    assert summary.query("ranked")["agent"].tolist() == ["table", "network", "network", "table"]
+    assert summary.query("game == 'g9'")["learning_time"].isna().all()
+    assert summary.query("game == 'g9'")["note"].str.contains("nothing to learn").all()
+    overall = results.overall
+    assert overall["agent"].tolist() == ["network", "table", "narrow"]
+    assert overall["learning_time"][:2].tolist() == pytest.approx([150, 405], rel=0.03)
+    assert overall["note"][2] == "is ranked in only 1 of the 2 games"
+    assert results.estimate("table", "random", "g70").value == 10
+
+
+def test_a_folder_whose_opponent_is_gone_has_first_touches_and_no_ranking(invent):
+    results = invent({"q": {"learns_at": 10}})
+    opponents = [replace(results.record.opponents[0], references={})]
+    row = replace(results, record=replace(results.record, opponents=opponents)).summary.iloc[0]
+    assert (row["games_to_target"], row["ranked"]) == (10, False)
+    assert pd.isna(row["learning_time"])

@@ -1,0 +1,152 @@
+"""Figures of readings against training games. A line is the mean over an agent's seeds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from menace_bench.analysis.entries import Entry
+from menace_bench.analysis.rankings import Ranking
+from menace_bench.report.canvas import Canvas
+from menace_bench.report.style import FAINT, INK, games_axis
+from menace_gym.arrays import Floats
+
+Measure = Callable[[Entry], Floats]
+STEADY_SEEDS = 30
+"""The mean of fewer seeds zigzags, and is smoothed."""
+WINDOW = np.array([1, 2, 3, 2, 1]) / 9
+REGRET_TICKS = (0, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 1.5, 2)
+
+
+def regret(canvas: Canvas) -> Figure:
+    rankings = _drawn(canvas)
+    figure, panels = _curves(canvas, rankings, Entry.regrets, "Regret of greedy play")
+    top = min(max(axes.get_ylim()[1] for axes in panels), 2)
+    top = max(top, *(1.08 * r.opponent.references.get("random", 0) for r in rankings), 0.1)
+    ticks = [tick for tick in REGRET_TICKS if tick <= top]
+    # Square roots open up the region near 0, where the race is decided.
+    panels[0].set_yscale("function", functions=(_root, lambda y: y * abs(y)))
+    panels[0].set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+    panels[0].set_ylim(-0.0005, top)
+    for ranking, axes in zip(rankings, panels, strict=True):
+        best = "best" if ranking.opponent.best_score is not None else "ceiling"
+        _levels(axes, {best: 0, **ranking.opponent.references})
+    return figure
+
+
+def score(canvas: Canvas) -> Figure:
+    rankings = _drawn(canvas)
+    figure, panels = _curves(canvas, rankings, Entry.scores, "Greedy score (win − loss)")
+    panels[0].set_ylim(-1.05, 1.05)
+    for ranking, axes in zip(rankings, panels, strict=True):
+        ceiling, references = ranking.opponent.ceiling, ranking.opponent.references
+        _levels(axes, {"ceiling": ceiling} | {name: ceiling - r for name, r in references.items()})
+    return figure
+
+
+def blunders(canvas: Canvas) -> Figure:
+    figure, panels = _curves(
+        canvas, _drawn(canvas), _column("greedy_blunder_rate"), "Blunders in solved positions"
+    )
+    for axes in panels:
+        _levels(axes, {"perfect": 0})
+    panels[0].yaxis.set_major_formatter(PercentFormatter(1, 0))
+    return figure
+
+
+def unbeatable(canvas: Canvas) -> Figure:
+    def proved(entry: Entry) -> Floats:
+        return (entry.readings("worst_loss") == 0) * 1.0
+
+    figure, panels = _curves(canvas, _drawn(canvas), proved, "Seeds that are unbeatable")
+    _as_shares(panels[0])
+    return figure
+
+
+def losses(canvas: Canvas) -> Figure:
+    rankings, label = _drawn(canvas), "Training games lost so far"
+    figure, panels = _curves(canvas, rankings, _column("lost"), label, smooth=False)
+    games_axis(panels[0], 1.2 * max(panels[0].get_ylim()[1], 1), label, axis="y")
+    return figure
+
+
+def outcomes(canvas: Canvas) -> Figure:
+    """Win, draw and loss of the policy as it plays while learning."""
+    endings = {"win": "wins", "draw": "draws", "loss": "losses"}
+    cells = [(ranking, ending) for ranking in _drawn(canvas) for ending in endings]
+    titles = [f"{canvas.title(ranking)}: {endings[ending]}" for ranking, ending in cells]
+    figure, panels = canvas.panels(titles, 3.2, sharey=True)
+    for (ranking, ending), axes in zip(cells, panels, strict=True):
+        _lines(canvas, axes, ranking, _column(ending))
+    _as_shares(panels[0])
+    canvas.legend(figure)
+    return figure
+
+
+def smoothed(line: Floats) -> Floats:
+    """A moving average over five readings, which keeps the first and the last as they are.
+
+    >>> smoothed(np.array([0.0, 0, 0, 9, 0, 0, 0])).round(2).tolist()
+    [0.0, 1.0, 2.0, 3.0, 2.0, 1.0, 0.0]
+    """
+    inner = np.convolve(np.pad(line, 2, "edge"), WINDOW, "valid")[1:-1]
+    return np.concatenate([line[:1], inner, line[-1:]])
+
+
+def _drawn(canvas: Canvas) -> list[Ranking]:
+    return [r for r in canvas.results.rankings if any(each.seeds for each in r.standings)]
+
+
+def _column(name: str) -> Measure:
+    return lambda entry: entry.readings(name)
+
+
+def _curves(
+    canvas: Canvas, rankings: Sequence[Ranking], measure: Measure, label: str, smooth: bool = True
+) -> tuple[Figure, list[Axes]]:
+    height = 4.8 if len(rankings) <= 2 else 3.8
+    across = 2 if len({ranking.opponent.label for ranking in rankings}) == 2 else 3
+    figure, panels = canvas.panels([*map(canvas.title, rankings)], height, across, sharey=True)
+    for ranking, axes in zip(rankings, panels, strict=True):
+        _lines(canvas, axes, ranking, measure, smooth)
+        if (place := axes.get_subplotspec()) and place.is_first_col():
+            axes.set_ylabel(label)
+    canvas.legend(figure)
+    return figure, panels
+
+
+def _lines(
+    canvas: Canvas, axes: Axes, ranking: Ranking, measure: Measure, smooth: bool = True
+) -> None:
+    entries = [each.entry for each in reversed(ranking.standings) if each.seeds]
+    for place, entry in enumerate(entries):
+        line, look = measure(entry).mean(axis=0), canvas.look(entry.agent.label)
+        # With few checkpoints, five readings would span too much of the run.
+        if smooth and entry.seeds < STEADY_SEEDS and len(line) >= 30:
+            line = smoothed(line)
+        marks = slice(1 + 2 * place % 9, None, max(len(line) // 6, 1))
+        axes.plot(entry.checkpoints, line, markevery=marks, **look)
+    games_axis(axes, max(entry.agent.games for entry in entries))
+
+
+def _levels(axes: Axes, heights: Mapping[str, float]) -> None:
+    """Lines for fixed players, named in the margin. Names that would collide are stacked."""
+    last = -np.inf
+    for name, height in sorted(heights.items(), key=lambda pair: pair[1]):
+        look: Any = {"color": INK} if name in ("best", "ceiling") else {"color": FAINT, "ls": "--"}
+        axes.axhline(height, lw=0.8, zorder=1.5, **look)
+        place = (axes.transScale + axes.transLimits).transform((1, height))[1]
+        last = max(place, last + 0.06)
+        axes.text(1.01, last, name, transform=axes.transAxes, va="center", size="small", c=FAINT)
+
+
+def _as_shares(axes: Axes) -> None:
+    axes.set(ylim=(-0.03, 1.03), yticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+
+
+def _root(values: Any) -> Any:
+    return np.sign(values) * np.sqrt(np.abs(values))

@@ -1,0 +1,162 @@
+"""Figures of learning times: by agent, by the size of the game, and by a grid's options."""
+
+from collections.abc import Sequence
+from math import inf
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from menace_agents.core.settings import spell
+from menace_bench.analysis.rankings import Ranking, Standing
+from menace_bench.analysis.statistics import ENOUGH_SEEDS, UNKNOWN, Estimate
+from menace_bench.analysis.tables import Tables
+from menace_bench.report import wording
+from menace_bench.report.canvas import Canvas
+from menace_bench.report.style import FAINT, INK, MARKERS, SPARE, games_axis, short
+
+LABEL = "Learning time (games)"
+MAX_PANELS = 12
+
+
+def headlines(results: Tables) -> list[Ranking]:
+    """The rankings that sum a study up."""
+    return results.overall_rankings or results.rankings
+
+
+def ranking(canvas: Canvas) -> Figure:
+    rankings, scale = headlines(canvas.results), canvas.medium.scale
+    rows = max(len(each.ranked) + len(each.groups) for each in rankings)
+    figure, panels = canvas.panels([*map(canvas.title, rankings)], 1.5 + 0.33 * rows, across=2)
+    for each, axes in zip(rankings, panels, strict=True):
+        names, place = {}, 0
+        for told, standings in each.groups.items():
+            heading = wording.capital(wording.TOLD[told])
+            look: Any = {"va": "center", "size": "small", "color": FAINT}
+            axes.text(0.02, place, heading, transform=axes.get_yaxis_transform(), **look)
+            for place, standing in enumerate(standings, place + 1):  # noqa: B020
+                _bar(canvas, axes, standing, place)
+                published = standing.agent.origin == "published"
+                names[place] = canvas.names[standing.label] + " (published)" * published
+            place += 1
+        slowest = max([each.games, *(s.estimate.value for s in each.ranked)])
+        games_axis(axes, 1.4 * max(slowest, 1), f"Learning time, of {wording.games(each.games)}")
+        if each.ranked:
+            fastest = min(np.fmin(s.estimate.low, s.estimate.value) for s in each.ranked)
+            axes.set_xlim(left=10 ** np.floor(np.log10(fastest)) if fastest >= 1 else 0)
+            axes.axvline(each.games, color=FAINT, lw=scale, ls="--")
+            axes.text(
+                each.games, -0.7, "random ", ha="right", size="small", color=FAINT, va="bottom"
+            )
+        else:
+            why = "Nothing to learn" if "nothing" in each.obstacle else "No agent is ranked"
+            axes.text(0.5, 0.5, why, transform=axes.transAxes, ha="center")
+        axes.set_yticks(list(names), list(names.values()))
+        axes.set_ylim(max(rows, 1) - 0.4, -1.4)
+        axes.grid(visible=False, axis="y")
+    return figure
+
+
+def _bar(canvas: Canvas, axes: Axes, standing: Standing, place: int) -> None:
+    look, (value, low, high) = canvas.looks[standing.label], standing.estimate
+    if standing.seeds >= ENOUGH_SEEDS:
+        width = 7 * canvas.medium.scale
+        axes.plot(
+            [low, high], [place] * 2, c=look["color"], lw=width, alpha=0.35, solid_capstyle="butt"
+        )
+    axes.plot(value, place, **look, ms=8 * canvas.medium.scale, clip_on=False)
+    axes.text(1.01, place, wording.count(value), transform=axes.get_yaxis_transform(), va="center")
+
+
+def size(canvas: Canvas) -> Figure:
+    """The games stand in order of size at equal steps, since several may have the same."""
+    overall = canvas.results.overall_rankings
+    titles = [canvas.title(each).replace("Over all games, a", "A") for each in overall]
+    figure, panels = canvas.panels(titles, 6, across=2, sharey=True)
+    games = sorted(canvas.results.record.games, key=lambda game: game.positions or inf)
+    for whole, axes in zip(overall, panels, strict=True):
+        for turn, standing in enumerate(whole.standings):
+            entries = {entry.game.name: entry for entry in standing.entries}
+            times = [
+                entries[game.name].learning_time(whole.games) if game.name in entries else UNKNOWN
+                for game in games
+            ]
+            places = np.arange(len(games)) + 0.3 * ((turn + 0.5) / len(whole.standings) - 0.5)
+            _points(axes, places, times, standing.seeds, canvas.look(standing.label))
+        axes.axhline(whole.games, color=FAINT, lw=0.8, ls="--")
+        axes.annotate(
+            "random",
+            (0.01, whole.games),
+            (0, 2),
+            axes.get_yaxis_transform(),
+            "offset points",
+            size="small",
+            color=FAINT,
+        )
+        sizes = (f"{game.positions:,}" if game.positions else "uncounted" for game in games)
+        names = [fill(f"{short(g.title, 48)}: {s}", 26) for g, s in zip(games, sizes, strict=True)]
+        axes.set_xticks(
+            range(len(games)), names, rotation=35, ha="right", size="small", rotation_mode="anchor"
+        )
+        axes.set(xlim=(-0.4, len(games) - 0.6), xlabel="Game, and its positions")
+    games_axis(panels[0], 2.5 * max(each.games for each in overall), LABEL, axis="y")
+    canvas.legend(figure)
+    return figure
+
+
+def sweeps(results: Tables) -> list[tuple[Ranking, str, list[Standing]]]:
+    """Each option that a grid varies, with the ranked agents of that grid."""
+    found = []
+    order = {agent.label: place for place, agent in enumerate(results.record.agents)}
+    for each in headlines(results):
+        grids: dict[tuple[str | None, ...], list[Standing]] = {}
+        for standing in sorted(each.ranked, key=lambda standing: order[standing.label]):
+            grids.setdefault((standing.agent.family, *standing.agent.grid), []).append(standing)
+        for standings in grids.values():
+            for key in standings[0].agent.grid:
+                if len({spell(standing.agent.grid[key]) for standing in standings}) > 1:
+                    found.append((each, key, standings))
+    return found[:MAX_PANELS]
+
+
+def sensitivity(canvas: Canvas) -> Figure:
+    """Learning time against each option, with a line for each setting of the grid's others."""
+    found = sweeps(canvas.results)
+    titles = [f"{canvas.title(each)}: {grid[0].agent.family}" for each, _, grid in found]
+    figure, panels = canvas.panels(titles, 4.2, across=2)
+    for (_, key, standings), axes in zip(found, panels, strict=True):
+        values = list(dict.fromkeys(spell(each.agent.grid[key]) for each in standings))
+        lines: dict[str, dict[str, Estimate]] = {}
+        for each in standings:
+            point = {name: spell(value) for name, value in each.agent.grid.items()}
+            value, rest = point.pop(key), ", ".join(f"{k}={v}" for k, v in point.items())
+            lines.setdefault(rest, {})[value] = each.estimate
+        named, seeds = 1 < len(lines) <= len(SPARE), min(each.seeds for each in standings)
+        for turn, (rest, times) in enumerate(lines.items()):
+            look = (
+                {"color": SPARE[turn], "marker": MARKERS[turn]}
+                if named
+                else {"color": INK, "marker": "o", "alpha": len(lines) ** -0.5}
+            )
+            places = np.arange(len(values)) + 0.2 * ((turn + 0.5) / len(lines) - 0.5)
+            estimates = [times.get(value, UNKNOWN) for value in values]
+            _points(axes, places, estimates, seeds, look | {"label": short(rest)})
+        step = -(-len(values) // 8)
+        axes.set_xticks(range(0, len(values), step), [short(value, 10) for value in values[::step]])
+        axes.set(xlabel=key, ylabel=LABEL, ylim=(0, None))
+        if named:
+            axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
+    return figure
+
+
+def _points(
+    axes: Axes, places: Any, times: Sequence[Estimate], seeds: int, look: dict[str, Any]
+) -> None:
+    values, lows, highs = np.array(times).T
+    (line,) = axes.plot(places, values, **look)
+    if seeds >= ENOUGH_SEEDS:
+        axes.vlines(
+            places, lows, highs, color=line.get_color(), alpha=0.5, lw=line.get_linewidth() * 0.7
+        )

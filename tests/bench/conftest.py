@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from menace_bench import compare
+from menace_bench.config.planning import spaced
+from menace_bench.results import gather
+from menace_bench.running.tasks import Run
+
+
+@pytest.fixture(scope="session")
+def invent():
+    """Makes results from invented curves, against an opponent whose random regret is 1.
+
+    An agent is a dict. Its runs play at random until `learns_at` games, a number or one for each
+    game, and then best. Its other keys are fields of its record, or of its runs.
+    """
+    base = compare(agents=["q"], opponents=["random"], games=1, seeds=1, jobs=1).record
+    references = {"random": 1.0, "careful": 0.4, "perfect": 0.1}
+
+    def results(agents, sizes=(4520,), nothing_in=(), **changes):
+        games = [
+            replace(base.games[0], name=f"g{n}", title=f"game {n}", positions=n) for n in sizes
+        ]
+        opponents = [
+            replace(
+                base.opponents[0],
+                game=game.name,
+                ceiling=1.0,
+                references={"random": 0.0} if game.positions in nothing_in else references,
+            )
+            for game in games
+        ]
+        records, runs = [], {}
+        for label, given in agents.items():
+            fields = {"label": label, "name": label, "games": 1000, "seeds": 20} | given
+            moments = np.resize(fields.pop("learns_at"), len(games))
+            extra = {key: fields.pop(key) for key in ("note", "simulated") if key in fields}
+            unplayed = fields.pop("unplayed", 0)
+            fields.setdefault("plays", {game.name: fields["seeds"] for game in games})
+            records.append(replace(base.agents[0], **fields))
+            points = np.array(spaced(fields["games"], 120))
+            for game, moment in zip(games, moments, strict=True):
+                regret = 1.0 * (points < moment)
+                reading = [1 - regret, regret, 0 * regret, regret]
+                curve = np.column_stack(
+                    [points, points, 0 * points, 0 * points, *reading * 2, regret]
+                )
+                for seed in range(fields["seeds"]):
+                    runs[game.name, label, "random", seed] = Run(
+                        seed, curve, 1.0, unplayed, **extra
+                    )
+        record = replace(base, games=games, agents=records, opponents=opponents, **changes)
+        return gather(record, runs)
+
+    return results

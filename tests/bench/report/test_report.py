@@ -1,0 +1,81 @@
+import warnings
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+
+from menace_agents import names
+from menace_bench.report.comparison import write_report
+from menace_bench.report.figures import draw
+from menace_bench.report.latex import ranking_tables
+from menace_bench.report.style import COLOURS, looks
+from menace_bench.storage.record import FailureRecord
+
+LABEL = r"井字棋 <b>$x_1$ & 5% \o"
+
+
+@pytest.fixture(scope="module")
+def study(invent):
+    agents = {
+        f"q,step={step}": {"learns_at": [9, step], "family": "q", "grid": {"step": step}}
+        for step in (20, 700)
+    }
+    agents |= {LABEL: {"learns_at": 50}, "cheat": {"learns_at": 1, "note": "asked the solver"}}
+    agents |= {"broken": {"learns_at": 1, "seeds": 1, "plays": {"g70": 1}}}
+    failures = [FailureRecord("broken", "random", [0], "It <hung>.", "g70")]
+    return invent(agents, sizes=(70, 5000), failures=failures)
+
+
+def test_a_report_holds_every_agent_as_text_and_has_figures_for_a_paper(study, tmp_path):
+    heard = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)  # As for a glyph that the font lacks.
+        write_report(study, tmp_path / "report.html", lambda *progress: heard.append(progress))
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "井字棋 &lt;b&gt;$x_1$" in page
+    assert "cheat is unranked in game 70 against random and in game 5000 against" in page
+    assert "it failed in every run: It &lt;hung&gt;." in page
+    assert "partial" not in page
+    assert heard == [(done, 4) for done in range(5)]
+    for name in ("ranking", "regret", "size", "sensitivity"):
+        (sheet,) = PdfReader(tmp_path / "figures" / f"{name}.pdf").pages
+        assert sheet.mediabox.width / 72 == pytest.approx(3.3)
+        assert {
+            font["/Subtype"]
+            for font in map(dict, (f.get_object() for f in sheet["/Resources"]["/Font"].values()))
+        } == {"/Type0"}
+    assert (tmp_path / "figures/ranking.tex").read_text(encoding="utf-8") == ranking_tables(study)
+
+
+def test_latex_has_its_labels_escaped(study):
+    escaped = r"井字棋 \textless{}b\textgreater{}\$x\_1\$ \& 5\% \textbackslash{}o & tuned & "
+    assert ranking_tables(study).count(escaped) == 3
+
+
+def test_a_partial_report_says_so_and_writes_only_its_page(invent, tmp_path):
+    agents = {"q": {"learns_at": 9}, "ppo": {"learns_at": 9, "seeds": 0, "plays": {"g4520": 5}}}
+    write_report(invent(agents, finished=False), tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "This report is partial: it has 20 of 25 runs. Still to finish: ppo." in page
+    assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
+
+
+def test_the_curves_show_the_fixed_players(invent):
+    (axes,) = draw(invent({"q": {"learns_at": 9}}), "regret").axes
+    assert [text.get_text() for text in axes.texts] == ["best", "perfect", "careful", "random"]
+    assert [line.get_ydata()[0] for line in axes.lines[1:]] == [0, 0.1, 0.4, 1]
+
+
+def test_dozens_of_agents_keep_their_names_and_colours_apart(invent):
+    labels = [f"a long name that has {number} only in its very middle part" for number in range(40)]
+    results = invent({label: {"learns_at": 9, "seeds": 1} for label in labels})
+    (axes,) = draw(results, "ranking").axes
+    ticks = axes.get_yticklabels()
+    assert len({tick.get_text() for tick in ticks}) == 40
+    boxes = np.array([tick.get_window_extent().intervaly for tick in ticks])
+    assert (boxes[1:, 1] <= boxes[:-1, 0]).all()
+    assert len({look["color"] for look in looks((label, "q") for label in labels).values()}) == 40
+
+
+def test_every_built_in_agent_has_a_colour_of_its_own():
+    assert len({COLOURS[name] for name in names()}) == len(names())
