@@ -126,6 +126,41 @@ def evaluate(
 
 
 @app.command()
+def mark(
+    folder: Annotated[
+        Path, Argument(help="A folder of .py files, notebooks and sub-folders; or one file.")
+    ],
+    game: Annotated[
+        list[str] | None, Option(help="Repeat for more (tictactoe and three new mystery games).")
+    ] = None,
+    agents: Annotated[
+        list[str] | None, Option("--agent", help="A yardstick beside menace and q.")
+    ] = None,
+    opponents: Opponents = None,
+    score_against: ScoreAgainst = None,
+    seat: Seat = None,
+    games: Annotated[int | None, Option(help="Training games in each run (500).")] = None,
+    seeds: Annotated[int | None, Option(help="Runs in each game (5).")] = None,
+    seed: Annotated[int | None, Option(help="The first seed (0).")] = None,
+    checkpoints: Annotated[int | None, Option(help="Readings in each run (20).")] = None,
+    target: Annotated[float | None, Option(help="As in compare. No mark depends on it.")] = None,
+    sample: Annotated[int | None, Option(help="Games in each sampled reading (400).")] = None,
+    jobs: Jobs = None,
+    scheduler: Annotated[str | None, Option(help="Run on this Dask scheduler.")] = None,
+    timeout: Annotated[float | None, Option(help="Seconds allowed for each run (60).")] = None,
+    memory: Annotated[float | None, Option(help="Gigabytes allowed to a submission (2).")] = None,
+    hide_names: Annotated[
+        bool, Option("--hide-names", help="Show aliases on the leaderboard.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option(help="The folder (a new one in runs/). Name it again for late work.")
+    ] = None,
+) -> None:
+    """Mark a folder of homework. This is no sandbox: the files run with your permissions."""
+    run("mark", locals())
+
+
+@app.command()
 def report(folder: Annotated[Path, Argument(help="A folder that compare wrote.")]) -> None:
     """Draw a report again from stored results."""
     run("report", locals())

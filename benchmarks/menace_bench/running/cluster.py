@@ -1,16 +1,19 @@
 """Running tasks on a Dask cluster. A task carries its files, so workers need no shared disk."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from menace_bench.running.causes import cause_of
 from menace_bench.running.tasks import Failure, Outcomes, Task
 from menace_bench.running.workers import Finished, Worker
 from menace_gym.errors import InputError, need_extra
 
+T = TypeVar("T")
 CONNECT_SECONDS = 5
+LOST = "On the cluster"
 _thread = threading.local()
 
 
@@ -32,20 +35,31 @@ def connected(address: str) -> Iterator[Any]:
 
 
 def run_on(client: Any, tasks: Sequence[Task], timeout: float | None) -> Finished:
-    """Each task with its outcomes, as it finishes. Dask reruns those of a worker that is lost."""
+    """Each task with its outcomes, as it finishes."""
+    for place, outcomes in each(client, partial(_attend, timeout=timeout), tasks):
+        task = tasks[place]
+        yield (
+            task,
+            [Failure(s, outcomes) for s in task.seeds] if isinstance(outcomes, str) else outcomes,
+        )
+
+
+def each(client: Any, do: Callable[[Any], T], jobs: Sequence[Any]) -> Iterator[tuple[int, T | str]]:
+    """Each job's place, as it finishes, with its result or the cause of its having none.
+
+    Dask reruns the jobs of a worker that is lost.
+    """
     from distributed import as_completed
 
     waiting = {
-        client.submit(_attend, task, timeout, pure=False, priority=-place): task
-        for place, task in enumerate(tasks)
+        client.submit(do, job, pure=False, priority=-place): place for place, job in enumerate(jobs)
     }
     for future in as_completed(list(waiting), loop=client.loop):
-        task = waiting.pop(future)
         try:
-            outcomes = future.result()
+            result = future.result()
         except Exception as error:
-            outcomes = [Failure(seed, f"On the cluster: {cause_of(error)}") for seed in task.seeds]
-        yield task, outcomes
+            result = f"{LOST}: {cause_of(error)}"
+        yield waiting.pop(future), result
 
 
 def _attend(task: Task, timeout: float | None) -> Outcomes:

@@ -1,0 +1,1 @@
+"""Marking a folder of homework. No submission ever runs in the process that marks it."""

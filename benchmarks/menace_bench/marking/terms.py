@@ -1,0 +1,71 @@
+"""The terms on which every submission is marked: the games, the opponents and the runs."""
+
+import secrets
+from dataclasses import replace
+from typing import Any
+
+from menace_agents.core.spec import AgentSpec
+from menace_bench.analysis.eligibility import obstacle
+from menace_bench.config.plan import Plan
+from menace_bench.config.planning import COMPILED_SEEDS, OTHER_SEEDS, make_plan
+from menace_bench.marking.markbook import Markbook
+from menace_bench.running.tasks import Task
+from menace_bench.storage.record import SHAPING, Record
+from menace_bench.storage.recording import record_of
+from menace_gym import InputError
+
+DEFAULTS = {"opponents": ["random"], "games": 500, "seeds": OTHER_SEEDS, "checkpoints": 20}
+YARDSTICKS = ("menace", "q")
+MYSTERIES, MAX_MYSTERY = 3, 10**9
+
+
+def settle(book: Markbook | None, given: dict[str, Any]) -> tuple[Plan, dict[str, Any]]:
+    """The yardsticks' plan, and the settings that all marks share.
+
+    What is not given is as the markbook has it, and what is given must agree with that.
+    """
+    usual = book.settings if book else DEFAULTS | {"game": ["tictactoe", *_mysteries()]}
+    agents = list(dict.fromkeys([*YARDSTICKS, *given.get("agents", ())]))
+    settings = {key: value for key, value in usual.items() if key != "checksums"}
+    plan = make_plan(**settings | given | {"agents": agents})
+    study, record = plan.study, record_of(plan)
+    for opponent in record.opponents:
+        if why := obstacle(opponent):
+            raise InputError(f"Cannot mark on {opponent.game} against {opponent.label}: {why}.")
+    for entrant in plan.entrants:
+        if len(entrant.seeds) < len(plan.games):
+            raise InputError(f"A yardstick must play every game. {' '.join(plan.notes)}")
+    shared = {key: getattr(study, key) for key in (*SHAPING, "seeds", "score_against")}
+    shared |= {"game": list(study.game), "opponents": list(study.opponents)}
+    shared["checksums"] = [each.checksum for each in (*record.games, *record.opponents)]
+    for key in (key for key in shared if book and book.settings.get(key) != shared[key]):
+        change = f"{key} = {usual.get(key)}, not {shared[key]}"
+        change = "a game or an opponent whose file has changed" if key == "checksums" else change
+        raise InputError(
+            f"The marks in that folder were made with {change}. All must be made alike, so "
+            "choose another --out."
+        )
+    # The two usual yardsticks are compiled, so it costs little to measure them well.
+    many = range(study.seed, study.seed + max(shared["seeds"], COMPILED_SEEDS))
+    entrants = [
+        replace(each, seeds=dict.fromkeys(plan.games, many)) if each.label in YARDSTICKS else each
+        for each in plan.entrants
+    ]
+    return replace(plan, entrants=entrants), shared
+
+
+def for_submissions(plan: Plan) -> tuple[list[Task], Record]:
+    """A task for each run of a submission, with a blank for its agent, and their record."""
+    study, record = plan.study, record_of(plan)
+    seeds = range(study.seed, study.seed + (study.seeds or OTHER_SEEDS))
+    blank = AgentSpec("submission", "raw", {})
+    entrant = replace(plan.entrants[0], agent_spec=blank, seeds=dict.fromkeys(plan.games, seeds))
+    plays = {game.name: len(seeds) for game in plan.games}
+    agent = replace(record.agents[0], seeds=len(seeds), plays=plays, knowledge="moves")
+    return replace(plan, entrants=[entrant]).tasks(), replace(record, agents=[agent])
+
+
+def _mysteries() -> list[str]:
+    """They are not drawn from the seed, which students know."""
+    numbers = secrets.SystemRandom().sample(range(MAX_MYSTERY), MYSTERIES)
+    return [f"mystery,rules={number}" for number in numbers]

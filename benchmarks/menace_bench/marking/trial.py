@@ -1,0 +1,117 @@
+"""Trying one submission, in a worker and a scratch folder that no other submission shares."""
+
+import os
+import sys
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from menace_agents.core import registry
+from menace_agents.core.agent import BuiltIn
+from menace_agents.core.spec import AgentSpec, prepare
+from menace_bench.checkup import SOUNDNESS, examine
+from menace_bench.config.plan import Key, key_of
+from menace_bench.marking.program import Program, find_program
+from menace_bench.marking.submissions import Files
+from menace_bench.running.causes import cause_of
+from menace_bench.running.importing import load_in
+from menace_bench.running.process import WorkerLostError
+from menace_bench.running.tasks import Failure, Outcomes, Run, Task, work
+from menace_bench.running.workers import START_UP_SECONDS, Worker, warm_up
+from menace_gym import Game, InputError
+
+
+@dataclass
+class Trial:
+    """What came of it. The phrases in `flags` can follow "it"."""
+
+    agent: str = ""
+    runs: dict[Key, Run] = field(default_factory=dict)
+    flags: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+    failure: str = ""
+    code: str = ""
+    """The line to which the failure points."""
+
+
+def try_out(worker: Worker, files: Files, tasks: list[Task], timeout: float) -> Trial:
+    """Do `tasks` with a submission's agent in place of theirs, up to its first failure."""
+    trial, program = Trial(), None
+    with TemporaryDirectory(prefix="menace-gym-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch).resolve()
+        try:
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+            program = worker.call(_settle_in, folder, START_UP_SECONDS)
+            _run_all(worker, program, folder, tasks, timeout, trial)
+        except (InputError, WorkerLostError) as error:
+            trial.failure = str(error)
+        except Exception as error:  # Whatever else it manages to break costs only this entry.
+            trial.failure = cause_of(error)
+        finally:
+            worker.reset()
+    trial.failure = trial.failure.replace(f"{folder}{os.sep}", "")
+    if program:
+        trial.code, trial.failure = program.quoted(trial.failure), program.placed(trial.failure)
+    return trial
+
+
+def _run_all(
+    worker: Worker, program: Program, folder: Path, tasks: list[Task], timeout: float, trial: Trial
+) -> None:
+    trial.agent, game, handed_in = program.agent, tasks[0].game, set(folder.rglob("*"))
+    if program.rivals:
+        others = ", ".join(program.rivals)
+        trial.flags.append(f"has several agents: {program.agent} was marked, and not {others}")
+    load = partial(_load, program.agent, game)
+    agent_spec, flags = load_in(worker, load, program.file.name, timeout)
+    trial.flags += flags
+    for _, finding in examine(worker, agent_spec, game, timeout, SOUNDNESS):
+        if finding.verdict == "error":
+            raise InputError(finding.text)
+        # Once two runs differ by themselves, the later checks that compare runs say nothing.
+        if finding.verdict != "ok":
+            trial.advice.append(finding.text)
+        if finding.verdict == "failed":
+            break
+    for task in (replace(task, agent_spec=agent_spec) for task in tasks):
+        worker.call(warm_up, task, START_UP_SECONDS)
+        for file in (
+            set(folder.rglob("*")) - handed_in
+        ):  # What one run saved, the next must not load.
+            if file.is_file():
+                file.unlink()
+        for outcome in worker.call(partial(_work_afresh, folder), task, timeout):
+            if isinstance(outcome, Failure):
+                raise InputError(f"In {task.game.title}: {outcome.cause.rstrip('.')}.")
+            trial.runs[key_of(task, outcome.seed)] = outcome
+
+
+def _settle_in(folder: Path) -> Program:
+    program = find_program(folder)
+    os.chdir(program.file.parent)
+    os.environ["MPLBACKEND"] = "agg"  # Or plt.show() would wait for its window to be closed.
+    return program
+
+
+def _load(agent: str, game: Game, file: str) -> tuple[AgentSpec, list[str]]:
+    """The agent as plain data, which the parent can hold without importing anything."""
+    kind = registry.find(f"{file}:{agent}")
+    checked, path = prepare(kind, game), Path(file).resolve()
+    flags = []
+    if issubclass(kind, BuiltIn):
+        flags.append("is built on one of menace-gym's own agents, which are handed the game")
+    if (told := checked.knowledge(game)) != "moves":
+        flags.append(f"says that it knows more than the legal moves (knowledge = {told!r})")
+    return AgentSpec(f"{path}:{agent}", str(checked.view), {}, path.read_bytes()), flags
+
+
+def _work_afresh(folder: Path, task: Task) -> Outcomes:
+    """The harness runs the agent's file again for each run. This does so for its other files."""
+    for name, module in list(sys.modules.items()):
+        file = getattr(getattr(module, "__spec__", None), "origin", None)
+        if isinstance(file, str) and file.startswith(str(folder)):
+            del sys.modules[name]
+    return work(task)
