@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+TIANSHOU := --no-deps "tianshou>=2.1,<3"
 
-.PHONY: compare test lint peers
+.PHONY: compare test lint floors peers
 
 compare: .venv/run
 	$(BIN)/menace-gym compare $(ARGS)
@@ -17,6 +18,17 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The tests again, on the oldest version of each package that pyproject.toml allows.
+floors:
+	$(PYTHON) -m venv --clear .venv-floors
+	sed -n '/^dependencies/,/^.project.scripts/p' pyproject.toml | grep -o '"[^"]*>=[0-9.]*' \
+		| sed 's/"//; s/\[.*\]//; s/>=/==/' > .venv-floors/floors.txt
+	.venv-floors/bin/python -m pip install --quiet "pip>=25.1"
+	.venv-floors/bin/python -m pip install --quiet --constraint constraints.txt \
+		--constraint .venv-floors/floors.txt --editable ".[sb3,web,pettingzoo,cluster]" --group test
+	.venv-floors/bin/python -m pip install --quiet $(TIANSHOU)
+	.venv-floors/bin/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
 # The packages that the speed benchmarks measure us against.
 peers: .venv/run
 	$(PIP) --group peers
@@ -27,9 +39,7 @@ peers: .venv/run
 	$(PIP) --editable ".[sb3,web]"
 	touch $@
 
-# The recipes are tested on TorchRL and Tianshou. Tianshou's own pins would hold pandas back.
 .venv/dev: .venv/run
 	$(PIP) --editable ".[pettingzoo,cluster]" --group dev
-	$(PIP) torchrl deepdiff h5py overrides sensai-utils tensorboard tqdm
-	$(PIP) --no-deps "tianshou>=2.1,<3"
+	$(PIP) $(TIANSHOU)
 	touch $@

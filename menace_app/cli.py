@@ -97,7 +97,7 @@ def train(
     ] = None,
     save: Save = None,
     draw: Annotated[
-        Path | None, Option(help="Draw what it learnt, as .png or .svg: boxes, table or board.")
+        Path | None, Option(help="Draw what it learnt, as .png or .svg: boxes, values or table.")
     ] = None,
 ) -> None:
     """Train one agent, and show how it does block by block."""

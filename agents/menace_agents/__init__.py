@@ -4,6 +4,7 @@ from menace_agents.core.agent import Agent, StepAgent
 from menace_agents.core.learner import Learner, make
 from menace_agents.core.registry import names
 from menace_agents.core.saving import load, save
+from menace_agents.core.value_plots import draw_values
 from menace_agents.sb3.adapter import as_policy
 from menace_agents.tabular.bead_plots import draw_boxes
 from menace_agents.tabular.matchboxes import boxes
@@ -15,6 +16,7 @@ __all__ = [
     "as_policy",
     "boxes",
     "draw_boxes",
+    "draw_values",
     "load",
     "make",
     "names",

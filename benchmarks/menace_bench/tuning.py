@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from menace_agents.core.settings import Range, spell
+from menace_agents.core.settings import Range
 from menace_agents.core.spec import options_of, prepare
+from menace_bench.analysis.learning_time import MIN_REGRET, learning_time
 from menace_bench.config.plan import Plan
 from menace_bench.config.planning import make_plan
 from menace_bench.running.loop import is_compiled
@@ -24,7 +25,7 @@ from menace_bench.storage.trials import TrialLog
 from menace_gym import InputError
 from menace_gym.arrays import Floats
 from menace_gym.opponents.players import SEAT_NAMES
-from menace_gym.specs import join, split
+from menace_gym.specs import join, spell, split
 
 FIRST_SEED = 3_000_000_000
 """Above `MAX_SEED + MAX_SEEDS`, and below the 2**32 that numpy's global generator takes."""
@@ -148,14 +149,14 @@ def _try(spec: str, plans: Sequence[Plan], seeds: range, workers: Workers) -> Tr
     seconds = []
     for task, outcomes in list(workers.run(tasks)):
         scale = scales[key := (task.game, task.opponent_spec.label, task.seat)]
-        if not scale.references["random"]:
+        if scale.references["random"] <= MIN_REGRET:
             continue  # There is nothing to learn.
         for run in outcomes:
             if isinstance(run, Failure):
                 return Trial(spec, np.inf, run.cause)
             curve = dict(zip(columns(task.game), run.curve.T, strict=True))
             regrets = scale.ceiling - curve["greedy_win"] + curve["greedy_loss"]
-            taken = np.trapezoid(regrets, curve["games"]) / scale.references["random"]
+            taken = float(learning_time(curve["games"], regrets, scale.references["random"]))
             times[key][run.seed - seeds[0]] = max(taken, 1e-3)
             seconds.append(run.seconds)
     if not times:

@@ -4,11 +4,11 @@ import inspect
 from dataclasses import MISSING
 
 from menace_agents.core import registry
-from menace_agents.core.settings import spell
 from menace_agents.core.spec import options_of
 from menace_app.terminal import complain, say, show_table
 from menace_bench.checkup import check_agent
 from menace_gym import InputError, get_game
+from menace_gym.specs import spell
 
 FOOTNOTE = """\
 A spec is NAME[,key=value...], with / between the items of a list: menace,beads=8/4/2/1

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 from rich.text import Text
 
 import menace_agents
 from menace_agents import Learner
+from menace_agents.core.learner import has_values
 from menace_agents.core.saving import check_destination, check_saveable
+from menace_agents.core.value_plots import draw_values
 from menace_agents.tabular.bead_plots import bead_count, draw_boxes
 from menace_agents.tabular.matchboxes import PLACES, Box, boxes, has_boxes
 from menace_app.commands.evaluate import score_rows, show_scores
@@ -57,15 +60,19 @@ def main(agent: str, save: Path | None = None, draw: Path | None = None, **flags
         say(f"Saved in {save}")
     if draw:
         first = [box for box in boxes(learner) if box.move <= 2][:48] if has_boxes(learner) else []
-        figure = draw_boxes(first, "Beads in the early boxes") if first else learner.agent.figure()
+        figure = draw_boxes(first, "Beads in the early boxes") if first else _figure(learner)
         with replacing(draw) as draft:
             figure.savefig(draft, dpi=150)
         say(f"Drawn in {draw}")
     return 0
 
 
+def _figure(learner: Learner) -> Figure:
+    return draw_values(learner) if has_values(learner) else learner.agent.figure()
+
+
 def _check_drawable(learner: Learner, path: Path) -> None:
-    if not has_boxes(learner) and not hasattr(learner.agent, "figure"):
+    if not (has_boxes(learner) or has_values(learner) or hasattr(learner.agent, "figure")):
         raise InputError(f"{learner.name} has nothing to draw for {learner.game.title}.")
     one_of("picture format", path.suffix.lower(), (".png", ".svg", ".pdf"))
     check_writable(path)

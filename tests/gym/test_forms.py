@@ -9,7 +9,7 @@ from stable_baselines3.common.monitor import load_results
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from menace_gym import InputError, evaluate, get_game, make_env, pettingzoo, vector, wrappers
-from menace_gym.env import IllegalMoveError
+from menace_gym.conventions import IllegalMoveError
 from menace_gym.sb3 import GameVecEnv, make_vec_env
 
 pytestmark = pytest.mark.parametrize("game", ["tictactoe", "quarto"])

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from menace_gym import InputError, Simulator, make_env
+from menace_gym import InputError, make_env
+from menace_gym.simulator import Simulator
 
 
 def test_a_planner_can_solve_an_ending_with_it():

@@ -56,6 +56,26 @@ class Learner:
         """Uniform among the policy's most probable moves."""
         return most_probable(self.policy(observations, masks))
 
+    def action_values(self, observations: Positions, masks: Bools) -> Floats:
+        """What it thinks each move is worth, if it learns values. NaN where a move is illegal."""
+        if not has_values(self):
+            raise InputError(f"{self.name} learns no values.")
+        positions, masks = self.game.batch(observations), np.asarray(masks, dtype=bool)
+        shown = views.show(self.game, self.view, positions, masks)
+        found = np.where(
+            shown.masks, self.agent.action_values(shown.positions, shown.masks), np.nan
+        )
+        values = np.empty(masks.shape)
+        np.put_along_axis(values, shown.actions, found, axis=1)
+        # A view offers only one of each set of moves that lead to symmetric boards.
+        for row in np.flatnonzero((np.isnan(values) & masks).any(axis=1)):
+            moves = np.flatnonzero(masks[row])
+            boards = self.game.play(positions[[row] * len(moves)], moves)[0]
+            boards = self.game.canonical(boards, masks[[row] * len(moves)] & False, False)[0]
+            alike = (boards[:, None] == boards).all(axis=2) & ~np.isnan(values[row, moves])
+            values[row, moves] = values[row, moves[alike.argmax(axis=1)]]
+        return values
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name == "agent":  # Asked for while being copied.
             raise AttributeError(name)
@@ -63,6 +83,10 @@ class Learner:
 
     def __repr__(self) -> str:
         return f"<{self.name} for {self.game.title}, {self.view} view>"
+
+
+def has_values(learner: Learner) -> bool:
+    return hasattr(learner.agent, "action_values")
 
 
 def make(

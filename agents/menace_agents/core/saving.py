@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 
 from menace_agents.core.learner import Learner
 from menace_agents.core.registry import BUILT_IN, find
@@ -45,7 +46,7 @@ def check_destination(path: Path) -> None:
     path = path.expanduser()
     if path.is_file() and path.stat().st_size:
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-            if HEADER in archive.namelist():
+            if HEADER in _members(archive):
                 return
         raise InputError(f"{path} exists, and is not a saved agent. Choose another name.")
 
@@ -104,12 +105,18 @@ def unpack(
         with zipfile.ZipFile(BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limit:
                 raise InputError(f"it unpacks to more than {limit:,} bytes")
-            header = json.loads(archive.read(HEADER))
+            members = _members(archive)
+            if HEADER not in members:
+                raise InputError(f"it holds no {HEADER}. If it is a zip of saved agents, unzip it")
+            header = json.loads(archive.read(members[HEADER]))
             if only and header["agent"] != only:
                 raise OtherAgentError(f"{name} holds {header['agent']!r}, and not {only}.")
             learner = _fresh(header, seed, given, name)
-            members = [member for member in archive.namelist() if member.endswith(".npy")]
-            arrays = {m[:-4]: np.load(archive.open(m), allow_pickle=False) for m in members}
+            arrays = {
+                key.removesuffix(".npy"): read_array(archive.open(member), allow_pickle=False)
+                for key, member in members.items()
+                if key.endswith(".npy")
+            }
         learner.agent.restore(arrays)
     except (MissingExtraError, OtherAgentError):
         raise
@@ -117,6 +124,12 @@ def unpack(
         cause = str(error).strip('."') or type(error).__name__
         raise InputError(f"{name} is damaged or not a saved agent: {cause}.") from error
     return learner
+
+
+def _members(archive: zipfile.ZipFile) -> dict[str, str]:
+    """By their own names. Zipping a folder again adds its name, and on a Mac hidden files."""
+    named = {PurePosixPath(member).name: member for member in archive.namelist()}
+    return {name: member for name, member in named.items() if not name.startswith(".")}
 
 
 def _game_of(header: dict[str, Any], given: Game | None, file: str) -> Game:

@@ -64,6 +64,9 @@ class NTuple(BuiltIn[Settings], EpisodeAgent):
         best, epsilon = sums >= sums.max(axis=1, keepdims=True) - TIE, self.settings.epsilon
         return (1 - epsilon) * uniform(best & masks) + epsilon * uniform(masks)
 
+    def action_values(self, observations: Positions, masks: Bools) -> Floats:
+        return np.tanh(self._look_ahead(observations, masks)[0])
+
     def act(self, observation: Position, mask: Bools) -> int:
         (sums,), (left,) = self._look_ahead(observation[None], mask[None])
         best = sums >= sums.max() - TIE

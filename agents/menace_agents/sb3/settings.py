@@ -45,11 +45,11 @@ class PPOSettings(Shared):
 
 @dataclass(frozen=True)
 class A2CSettings(Shared):
-    net_arch: Widths = option((256,), "Units in each hidden layer.", LAYERS)
-    learning_rate: float = option(0.0029, "RMSprop's step size.", RATE, also="alpha", gt=0, le=10)
-    n_steps: int = option(16, ROLLOUT, [16, 32, 64], ge=1, le=MAX_MOVES)
-    gae_lambda: float = option(0.5, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
-    ent_coef: float = option(0.17, "Reward for variety.", ENTROPY, ge=0, le=100)
+    net_arch: Widths = option((128,), "Units in each hidden layer.", LAYERS)
+    learning_rate: float = option(0.003, "RMSprop's step size.", RATE, also="alpha", gt=0, le=10)
+    n_steps: int = option(32, ROLLOUT, [16, 32, 64], ge=1, le=MAX_MOVES)
+    gae_lambda: float = option(0.48, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
+    ent_coef: float = option(0.1, "Reward for variety.", ENTROPY, ge=0, le=100)
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from menace_gym.jit import rule
 
 @dataclass(frozen=True)
 class Settings:
-    step: float = option(0.5, "Step size.", (0.05, 1, "log"), "alpha", gt=0, le=1)
-    discount: float = option(0.86, "Discount for each move.", (0.7, 1.0), "gamma", ge=0, le=1)
-    start: float = option(0.71, "Value of a move never tried.", (-0.5, 1.0), ge=-1e6, le=1e6)
-    epsilon: float = option(0.097, "Chance of a random move.", (0.002, 0.3, "log"), ge=0, le=1)
+    step: float = option(0.064, "Step size.", (0.05, 1, "log"), "alpha", gt=0, le=1)
+    discount: float = option(0.82, "Discount for each move.", (0.7, 1.0), "gamma", ge=0, le=1)
+    start: float = option(0.0054, "Value of a move never tried.", (-0.5, 1.0), ge=-1e6, le=1e6)
+    epsilon: float = option(0.047, "Chance of a random move.", (0.002, 0.3, "log"), ge=0, le=1)
     half_life: int = option(
-        3000,
+        0,
         "Games in which epsilon halves; 0 keeps it constant.",
         [0, 100, 300, 1000, 3000],
         ge=0,

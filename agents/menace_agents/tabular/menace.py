@@ -104,5 +104,5 @@ class Menace(TabularAgent[Settings]):
 class TunedMenace(Menace):
     """The same matchboxes, with the beads and rewards that learn fastest."""
 
-    settings_class = with_defaults(Settings, beads=(8, 4, 2, 1), win=2.0, draw=-6.0, loss=-11.0)
+    settings_class = with_defaults(Settings, beads=(64, 16, 4, 1), win=4.0, draw=-3.0, loss=-19.0)
     origin = "tuned"

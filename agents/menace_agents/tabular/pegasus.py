@@ -31,8 +31,8 @@ class Constants(NamedTuple):
     a: float
     b: float
     decay: float
-    origin: Floats
-    """An array of one number, so that the rule can move it."""
+    mu: Floats
+    """The origin, in an array of one number so that the rule can move it."""
 
 
 @rule
@@ -44,12 +44,12 @@ def multiply_odds(table: Rows, trajectory: Trajectory, moves: int, settings: Con
             continue
         # Scaling one move's weight scales its odds against all the others by as much.
         weights = table.values[trajectory.rows[move]]
-        weights[trajectory.actions[move]] *= m ** (outcome - settings.origin[0])
+        weights[trajectory.actions[move]] *= m ** (outcome - settings.mu[0])
         largest = weights.max()
         for action in range(len(weights)):
             weights[action] /= largest
         m = max(m / settings.b, 1.0)  # Below 1, a win would count against the move.
-    settings.origin[0] += (1 - settings.decay) * (outcome - settings.origin[0])
+    settings.mu[0] += (1 - settings.decay) * (outcome - settings.mu[0])
 
 
 class Pegasus(TabularAgent[Settings]):
@@ -66,12 +66,12 @@ class Pegasus(TabularAgent[Settings]):
 
     def make_constants(self) -> Constants:
         s = self.settings
-        self.origin = np.zeros(1)
-        return Constants(s.a, s.b, s.decay if s.sliding else 1.0, self.origin)
+        self.mu = np.zeros(1)
+        return Constants(s.a, s.b, s.decay if s.sliding else 1.0, self.mu)
 
     def arrays(self) -> Arrays:
-        return {**super().arrays(), "origin": self.origin}
+        return {**super().arrays(), "origin": self.mu}
 
     def restore(self, arrays: Arrays) -> None:
         super().restore(arrays)
-        self.origin[:] = checked(arrays, "origin", (1,), np.float64).clip(-1, 1)
+        self.mu[:] = checked(arrays, "origin", (1,), np.float64).clip(-1, 1)

@@ -8,10 +8,12 @@ import numpy as np
 
 from menace_agents.core.learner import env_rng, seed_env
 from menace_bench.running.counting import Tally
-from menace_gym import Game, Simulator, audit
+from menace_gym import Game, audit
 from menace_gym.arrays import Bools, Floats, Position, Positions
-from menace_gym.env import GameEnv, Info
+from menace_gym.conventions import Info
+from menace_gym.env import GameEnv
 from menace_gym.opponents.players import Player
+from menace_gym.simulator import Simulator
 from menace_gym.vector.env import GameVectorEnv
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -10,13 +10,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from menace_agents.core.settings import spell
 from menace_bench.config.plan import Entrant, Matchup, Plan
 from menace_bench.running.readings import columns
 from menace_bench.storage.record import SHAPING, AgentRecord, GameRecord, OpponentRecord, Record
 from menace_gym import Game, InputError, get_game
 from menace_gym.evaluation.scoring import evaluator_class, get_evaluator
 from menace_gym.opponents.players import OPPONENTS, Player, get_player
+from menace_gym.specs import spell
 
 PACKAGES = "menace-gym gymnasium numpy numba scipy pandas stable-baselines3 torch"
 QUICK_SAMPLE, SLOW_SAMPLE = 20_000, 100
@@ -38,8 +38,8 @@ def record_of(plan: Plan) -> Record:
 def game_record(game: Game) -> GameRecord:
     exact, puzzles = evaluator_class(game).exact, game.puzzles()
     return GameRecord(
-        *(game.name, game.title, getattr(game, "checksum", None), exact),
-        len(game.tree.positions) if exact else None,
+        *(game.name, game.title, game.checksum, exact),
+        game.positions,
         *(len(puzzles.positions) if puzzles else 0, list(columns(game))),
     )
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from menace_agents.core.settings import spell
 from menace_bench.config.plan import Entrant, Key, Plan
 from menace_bench.storage.folder import Stored
 from menace_bench.storage.record import SHAPING, AgentRecord, Record
 from menace_bench.storage.recording import as_stored, record_of
 from menace_gym import InputError
+from menace_gym.specs import spell
 
 
 def resume(plan: Plan, stored: Stored, folder: Path) -> tuple[Plan, Record]:

@@ -21,6 +21,7 @@ SPECS = {
         "menace",
         "q,view=raw",
         "pegasus",
+        "menace-tuned",
         "swift",
         "ntuple",
         "genetic",
@@ -127,3 +128,14 @@ words = st.text("abc019_./-", min_size=1, max_size=6)
 def test_a_spec_reads_back_with_or_without_spaces(name, options, gap):
     typed = join(name, options).replace(",", f"{gap},{gap}").replace("=", f"{gap}={gap}")
     assert split(typed) == (name, options)
+
+
+@pytest.mark.parametrize("folder", ["", "class/"])
+def test_an_agent_zipped_again_on_a_mac_is_the_same_agent(content, folder):
+    again = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(again, "w") as new:
+        new.writestr(f"{folder}.DS_Store", b"\0\0\0\1Bud1")
+        for name in old.namelist():
+            new.writestr(f"{folder}{name}", old.read(name))
+            new.writestr(f"__MACOSX/{folder}._{name}", b"\0\5\26\7Mac OS X")
+    assert evaluate(unpack(again.getvalue(), "it").policy) == evaluate(unpack(content, "it").policy)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from menace_agents import load, make, save
+from menace_agents import draw_values, load, make, save
 from menace_bench import compare, train
 from menace_gym import evaluate, get_game, make_env
 
@@ -98,3 +98,19 @@ def test_the_one_file_examples_learn_like_the_built_in_agents(example, built_in)
         rows["regret"] for _, rows in curves.query("games > 0").groupby("agent", sort=False)
     )
     assert abs(ours.mean() - theirs.mean()) < 3 * theirs.std() / np.sqrt(12)
+
+
+@pytest.mark.parametrize("name", ["q", "afterstate", "ntuple"])
+def test_values_are_given_and_drawn_for_the_board_as_it_lies(name):
+    learner = train(name, games=600).learner
+    boards = np.array([GAME.start, GAME.position("..x/.o./o.x"), GAME.position("x.x/.o./..o")])
+    values = learner.action_values(boards, GAME.legal(boards))
+    assert np.array_equal(np.isnan(values), boards != 0)
+    assert len(set(values[0, [0, 2, 6, 8]])) == 1
+    assert np.array_equal(values[1].reshape(3, 3), np.rot90(values[2].reshape(3, 3), -1), True)
+    assert (values == np.nanmax(values, axis=1, keepdims=True))[
+        learner.greedy(boards, boards == 0) > 0
+    ].all()
+    assert f"{values[1, 5]:+.2f}" in [
+        t.get_text() for t in draw_values(learner, boards[1]).axes[0].texts
+    ]

@@ -11,21 +11,12 @@ from menace_agents.core.spec import prepare
 from menace_bench import compare, train
 from menace_bench.running.opponents import find_opponent
 from menace_bench.running.tasks import Task, run
-from menace_gym import (
-    Simulator,
-    audit,
-    evaluate,
-    get_game,
-    how_to_beat,
-    make_env,
-    solve,
-    vectorize,
-    wrappers,
-)
+from menace_gym import audit, evaluate, get_game, how_to_beat, make_env, solve, vectorize, wrappers
 from menace_gym.games.quarto import book
 from menace_gym.opponents.match import Match
 from menace_gym.opponents.players import get_player
 from menace_gym.opponents.policies import uniform
+from menace_gym.simulator import Simulator
 
 GAME, QUARTO = get_game("tictactoe"), get_game("quarto")
 START = GAME.start[None]

@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector as gymnasiums
 
 from menace_gym import InputError, evaluate, get_game, make_env, vector, wrappers
-from menace_gym.env import IllegalMoveError
+from menace_gym.conventions import IllegalMoveError
 from menace_gym.vector import RandomMoves
 
 GAMES, SEATS = ("tictactoe", "quarto"), ("first", "second", "random")
