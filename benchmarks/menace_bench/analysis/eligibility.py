@@ -8,6 +8,18 @@ from menace_bench.storage.record import OpponentRecord
 
 MAX_UNPLAYED = 0.5
 MAY_START_WELL = ("rules", "head start")
+UNTRAINED_FLOORS = {
+    ("tictactoe", "random"): 0.2,
+    ("tictactoe", "careful"): 0.3,
+    (None, "careful"): 0.05,
+}
+"""By game and opponent, a share of random play's regret that no untrained player comes down to.
+
+benchmarks/studies/untrained.py measures them. Elsewhere there is no floor: a fixed order of moves
+can draw every game with `perfect`, and can all but always beat `random` on a wide board.
+"""
+MIN_POSITIONS = 1000
+"""In a smaller game, a fixed order of moves may be the best policy."""
 
 
 def obstacle(opponent: OpponentRecord) -> str:
@@ -36,4 +48,8 @@ def reasons(entry: Entry) -> list[str]:
 
 def starts_too_well(entry: Entry) -> bool:
     """The median run is judged, so that one lucky network among the seeds does no harm."""
-    return bool(np.median(entry.regrets()[:, 0]) < 0.1 * entry.random_regret)
+    game, opponent = entry.game, entry.opponent.scored_against
+    floor = UNTRAINED_FLOORS.get((game.name, opponent)) or UNTRAINED_FLOORS.get((None, opponent))
+    if floor is None or (game.positions or MIN_POSITIONS) < MIN_POSITIONS:
+        return False
+    return bool(np.median(entry.regrets()[:, 0]) < floor * entry.random_regret)

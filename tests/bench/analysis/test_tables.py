@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from menace_bench import compare
+from menace_agents import StepAgent
+from menace_bench import compare, train
 from menace_bench.storage.record import FailureRecord
 
 
@@ -37,13 +38,40 @@ def test_runs_of_different_lengths_are_compared_over_the_shorter(invent):
     [
         ({"learns_at": 1, "note": "asked the solver"}, "asked the solver"),
         ({"learns_at": 1, "unplayed": 501}, "left most of its games unplayed"),
-        ({"learns_at": 0}, "was far better than any untrained agent before its first game"),
     ],
 )
 def test_an_unranked_agent_comes_last_with_its_reason(invent, agent, note):
     summary = invent({"odd": agent, "honest": {"learns_at": 500, "unplayed": 3}}).summary
     rows = summary[["agent", "ranked", "note"]].to_numpy().tolist()
     assert rows == [["honest", True, ""], ["odd", False, note]]
+
+
+def test_a_head_start_is_caught_unless_it_is_declared_and_a_lucky_order_is_not():
+    trained = train("q", opponent="careful", games=20_000).learner.policy
+
+    class Lucky(StepAgent):
+        """The corners and the centre first: an order that does well against every opponent."""
+
+        def policy(self, observations, masks):
+            return np.eye(9)[(masks * np.array([8, 4, 7, 3, 9, 2, 6, 1, 5])).argmax(axis=1)]
+
+        def update(self, *step):
+            pass
+
+    class Primed(Lucky):
+        def policy(self, observations, masks):
+            return trained(observations, masks)
+
+    class Declared(Primed):
+        knowledge = "head start"
+
+    opponents = ["random", "careful", "perfect"]
+    results = compare(
+        agents=[Lucky, Primed, Declared], opponents=opponents, games=1, seeds=1, jobs=1
+    )
+    notes = results.summary.set_index(["agent", "opponent"])["note"]
+    assert "far better than any untrained agent" in notes["Primed", "careful"]
+    assert set(notes[["Lucky", "Declared"]]) == {""}
 
 
 def test_an_agent_that_declares_a_head_start_or_simulates_stands_in_its_own_group(invent):
