@@ -1,4 +1,4 @@
-"""The fixtures were saved by release 0.1, and moves.npz holds the moves that it gave for them."""
+"""Release 0.1 saved the agents in swift-v1, and moves.npz holds the moves that it gave them."""
 
 from pathlib import Path
 
@@ -25,3 +25,8 @@ def test_an_old_agent_keeps_its_evidence_when_it_learns_again():
     agent = load(FIXTURES / "swift-v1/practised.agent")
     agent.learn(make_env(opponent="perfect", seat="second"), 1)
     assert evaluate(agent.greedy, opponent="perfect", seat="second").loss == 0
+
+
+def test_a_file_with_todays_arrays_keeps_the_score_that_it_had_when_saved():
+    agent = load(FIXTURES / "swift-v2/four-games.agent")
+    assert evaluate(agent.policy).score == pytest.approx(23 / 24)
