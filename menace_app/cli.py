@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 app = Typer(
-    help="How fast does each learner learn? MENACE and modern RL on tic-tac-toe and Quarto.",
+    help="How fast does each learner learn? MENACE and modern RL on small board games.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -21,7 +21,7 @@ app = Typer(
 )
 
 SPEC = "NAME[,key=value...], or FILE.py:Class. See: menace-gym agents"
-Game = Annotated[str | None, Option(help="tictactoe (the default) or quarto.")]
+Game = Annotated[str | None, Option(help="A game's spec (tictactoe). See: menace-gym games")]
 Seat = Annotated[str | None, Option(help="first (the default), second or random.")]
 Opponents = Annotated[
     list[str] | None,
@@ -175,6 +175,14 @@ def agents(
 ) -> None:
     """List the agents and their options, or check a new one."""
     run("agents", locals())
+
+
+@app.command()
+def games(
+    game: Annotated[str | None, Argument(help="Check this game, and show its rules.")] = None,
+) -> None:
+    """List the games, or show the rules of one."""
+    run("games", locals())
 
 
 # A position such as -1,0,1... begins like a flag.

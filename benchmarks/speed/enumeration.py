@@ -29,7 +29,8 @@ def ours(spec: str) -> float:
 
 def open_spiel() -> float:
     began = time.process_time()
-    get_all_states(pyspiel.load_game("connect_four(rows=4,columns=4)"))
+    # By default it lists every history, which is far more work than every board.
+    get_all_states(pyspiel.load_game("connect_four(rows=4,columns=4)"), to_string=str)
     return time.process_time() - began
 
 

@@ -32,12 +32,23 @@ class Evaluation:
     blunder_rate: float | None = None
     """The probability put on moves that lose value, in the game's solved positions."""
 
+    def __repr__(self) -> str:
+        return "\n".join(f"{label:<14}{value}" for label, value in self._table())
+
     def _repr_markdown_(self) -> str:
         """How a notebook shows it."""
-        shares = f"Wins {self.win:.1%}, draws {self.draw:.1%} and loses {self.loss:.1%}"
-        if self.games is None:
-            return f"{shares}, computed exactly. Regret: {self.regret:.3f}."
-        return f"{shares}, in a sample of {self.games:,} games."
+        heading, *rows = (f"| {label} | {value.strip()} |" for label, value in self._table())
+        return "\n".join([heading, "|---|--:|", *rows])
+
+    def _table(self) -> list[tuple[str, str]]:
+        rows = [("evaluation", " exact" if self.exact else f"{self.games:,} sampled games")]
+        for name in ("win", "draw", "loss", "score", "regret", "worst_loss", "blunder_rate"):
+            if (value := getattr(self, name)) is not None:
+                text = f"{value:6.3f}" if name in ("score", "regret") else f"{value:6.1%}"
+                if name in self.intervals:
+                    text += " (95% interval {:.1%} to {:.1%})".format(*self.intervals[name])
+                rows.append((name, text))
+        return rows
 
     @property
     def exact(self) -> bool:

@@ -1,6 +1,7 @@
 """An agent inside its view, so that it takes the plain env and answers about plain positions."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ def make(
     >>> make("q,epsilon=0.3,view=raw")
     <q for tic-tac-toe, raw view>
     """
-    game = get_game(env) if isinstance(env, Game | str) else game_of(env)
+    game = get_game(env) if isinstance(env, Game | str | Path | type) else game_of(env)
     return Learner(prepare(spec, game, options), game, seed)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from menace_agents import load, make, save
 from menace_app.session import PlaySession
-from menace_gym import InputError, evaluate, make_env
+from menace_gym import InputError, evaluate, get_game, make_env
 
 NIM = str(Path(__file__).parents[3] / "examples/nim.py")
 ANY_MOVE = "".join(f"{number}\n" for number in range(18)) * 20
@@ -20,6 +20,20 @@ REFUSES = {
     "swift": ["hexapawn", NIM],
     "hebbian": ["hexapawn", "mystery", GRAVITY, NIM],
 }
+
+
+def test_games_lists_them_and_shows_one(run):
+    assert "inarow,rows=3,columns=3,k=3,gravity=false,misere=false" in run("games").out
+    shown = run("games hexapawn").out
+    assert "Positions with a move due: 70." in shown
+    assert "the first player loses" in shown
+    # The same number gives the same game for good.
+    assert (
+        "wins      loses\n# . #     # . .\n. . .     . # .\n. # .     . . #"
+        in run("games mystery").out
+    )
+    sizes = [get_game("mystery", rules=number).positions for number in range(5)]
+    assert sizes == [4820, 4400, 5560, 4088, 4936]
 
 
 def test_nim_goes_through_the_commands(run):

@@ -88,3 +88,9 @@ def test_resigning_and_illegal_moves_lose_for_either_side():
 def test_a_bad_policy_is_named_for_what_it_is(answer, message):
     with pytest.raises(InputError, match=message):
         evaluate(lambda observations, masks: answer(masks))
+
+
+def test_an_evaluation_prints_as_a_labelled_table():
+    found = evaluate("random")
+    assert repr(found).splitlines()[:2] == ["evaluation     exact", "win            58.5%"]
+    assert "| regret | 0.698 |" in found._repr_markdown_()
