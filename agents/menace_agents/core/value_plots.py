@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from menace_agents.core.learner import Learner
+from menace_gym import Game
 from menace_gym.arrays import Axes, Figure, Floats, Position, Positions
 from menace_gym.opponents.match import Match
 from menace_gym.opponents.players import SEATS, get_player
@@ -24,14 +25,15 @@ def draw_values(learner: Learner, *positions: ArrayLike) -> Figure:
     figure = gallery(game, boards, title=title, columns=COLUMNS)
     figure.set_size_inches(figure.get_size_inches() * (1.6 if len(boards) > 2 else 1))
     for axes, board, row in zip(figure.axes, boards, values, strict=True):
-        _write(axes, learner, board, row)
+        write_values(axes, game, board, row)
     return figure
 
 
-def _write(axes: Axes, learner: Learner, board: Position, values: Floats) -> None:
+def write_values(axes: Axes, game: Game, board: Position, values: Floats) -> None:
+    """On a board that is drawn already, each value that is not NaN."""
     from matplotlib import colormaps
 
-    game, elsewhere = learner.game, []
+    elsewhere = []
     for action in np.flatnonzero(~np.isnan(values)).tolist():
         value, squares = values[action], game.action_squares(board, action)
         if squares[1] is None:
