@@ -1,7 +1,7 @@
-"""Beads as people see them: Michie's colours, and pictures of boxes."""
+"""Beads as people see them: their colours, and pictures of boxes."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,20 @@ COLOURS = {
 
 NAMES = tuple(COLOURS)
 
-DARK = ("black", "green", "red")
+ARROW_COLOURS = {"red": "#d42a2a", "yellow": "#ffe14d", "blue": "#1c3f9e", "green": "#2e9e57"}
+"""For a box's first move, its second, and so on, where pieces move."""
+
+DARK = ("black", "green", "red", "blue")
+
+
+class Colour(NamedTuple):
+    name: str
+    paint: str
+
+    @property
+    def ink(self) -> str:
+        """The colour in which to write on it."""
+        return "white" if self.name in DARK else "black"
 
 
 def bead_count(beads: float) -> str:
@@ -27,22 +40,37 @@ def bead_count(beads: float) -> str:
 
 
 def draw_boxes(chosen: Sequence[Any], title: str = "", columns: int = 6) -> Figure:
-    """Each box's board, with its beads on the squares that they stand for."""
+    """Each box's board as the machine sees it, with its beads on the moves that they stand for."""
+    game = chosen[0].game if len(chosen) else get_game("tictactoe")
     boards, captions = np.array([box.board for box in chosen]), [f"box {b.number}" for b in chosen]
-    figure = gallery(get_game("tictactoe"), boards, captions=captions, title=title, columns=columns)
+    figure = gallery(game, boards, captions=captions, title=title, columns=columns)
     for axes, box in zip(figure.axes, chosen, strict=True):
-        draw_beads(axes, box, np.arange(len(COLOURS)))
+        draw_beads(axes, box, np.arange(game.n_actions))
     return figure
 
 
-def draw_beads(axes: Axes, box: Any, squares: Ints) -> None:
-    """On a board, a bead of each colour with its count. `squares` says where each colour goes."""
+def draw_beads(axes: Axes, box: Any, actions: Ints) -> None:
+    """On a board, a bead of each colour with its count: on its square, or on its move's arrow.
+
+    `actions` says which action each of the box's colours stands for on this board.
+    """
     from matplotlib.patches import Circle
 
-    points = axes.get_window_extent().width / axes.figure.dpi * 72 / 3  # The side of a square.
-    for colour in np.flatnonzero(box.colours):
-        (row, column), (name, paint) = divmod(squares[colour], 3), list(COLOURS.items())[colour]
-        count, ink = bead_count(box.beads[colour]), "white" if name in DARK else "black"
-        axes.add_patch(Circle((column, row), 0.4, facecolor=paint, edgecolor="0.5", lw=0.5))
-        size = points * min(0.4, 1.15 / len(count))
-        axes.text(column, row + 0.03, count, size=size, color=ink, ha="center", va="center")
+    across = box.game.shape[1]
+    points = axes.get_window_extent().width / axes.figure.dpi * 72 / across  # The side of a square.
+    for action in np.flatnonzero(box.colours):
+        colour, count = box.colour(action), bead_count(box.beads[action])
+        origin, target = box.game.action_squares(box.board, actions[action])
+        end = np.array([target % across, target // across])
+        (x, y), radius = end, 0.4
+        if origin is not None:
+            start = np.array([origin % across, origin // across])
+            # Short of halfway, so that the beads of two arrows that cross stay apart.
+            (x, y), radius = start + 0.33 * (end - start), 0.16
+            shape = {"width": 0.07, "head_width": 0.24, "head_length": 0.22}
+            paints = {"fc": colour.paint, "ec": "0.3", "lw": 0.5, "zorder": 3}
+            axes.arrow(x, y, *(0.55 * (end - start)), length_includes_head=True, **shape, **paints)
+        axes.add_patch(Circle((x, y), radius, fc=colour.paint, ec="0.5", lw=0.5, zorder=4))
+        size = points * min(radius * 1.4, 0.4, 2.9 * radius / len(count))
+        style = {"size": size, "color": colour.ink, "ha": "center", "va": "center", "zorder": 5}
+        axes.text(x, y + 0.075 * radius, count, **style)

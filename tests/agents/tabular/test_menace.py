@@ -111,6 +111,7 @@ def test_a_resigning_machine_dies_as_often_as_in_separate_implementations(oppone
         ("menace,empty=resign", "perfect", "second"),
         ("menace,view=raw,reward=remove,fade=0.7", "careful", "random"),
         ("menace,view=augmented", "careful", "random"),
+        ("menace,rule=gardner", "careful", "random"),
         ("q", "careful", "second"),
         ("q,view=augmented,half_life=50", "random", "first"),
         ("pegasus", "careful", "random"),
