@@ -51,6 +51,7 @@ def blunders(canvas: Canvas) -> Figure:
     figure, panels = _curves(
         canvas, _drawn(canvas), _column("greedy_blunder_rate"), "Blunders in solved positions"
     )
+    panels[0].set_ylim(bottom=-0.01)
     for axes in panels:
         _levels(axes, {"perfect": 0})
     panels[0].yaxis.set_major_formatter(PercentFormatter(1, 0))
