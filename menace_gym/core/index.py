@@ -55,7 +55,7 @@ class Index:
 
     def _checked(self, rows: Positions) -> Positions:
         # One type of array, so that there is one version to compile.
-        return np.require(rows, np.int8, "CW").reshape(len(rows), self.store.shape[1])
+        return np.require(rows, np.int8, ["C", "W"]).reshape(len(rows), self.store.shape[1])
 
 
 def with_room(rows: NDArray[Any], count: int) -> NDArray[Any]:

@@ -44,5 +44,5 @@ def checksum_of(game: Solving) -> str:
     parts += [*game.play(positions[rows], actions), symmetries.cells, symmetries.actions]
     digest = hashlib.sha256()
     for part in [*parts, game.tree.successors] if game.small else parts:
-        digest.update(np.ascontiguousarray(part))
+        digest.update(np.ascontiguousarray(part).data)
     return digest.hexdigest()

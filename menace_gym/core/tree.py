@@ -49,7 +49,7 @@ class Tree:
     @cached_property
     def masks(self) -> Bools:
         """The legal moves of each position."""
-        return _frozen(self.successors != ILLEGAL)
+        return _frozen(np.not_equal(self.successors, ILLEGAL))
 
     @cached_property
     def seats(self) -> Ints:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from menace_gym.arrays import Bools, Positions
+from menace_gym.arrays import Positions
 from menace_gym.core.survey import sample
 from menace_gym.errors import InputError
 from menace_gym.game import Game
@@ -55,9 +56,9 @@ def _need(game: Game, holds: object, problem: str) -> None:
         raise InputError(f"In {game.title}, {problem}.")
 
 
-def _need_all(game: Game, holds: Bools, positions: Positions, problem: str) -> None:
+def _need_all(game: Game, holds: ArrayLike, positions: Positions, problem: str) -> None:
     """`holds` has a row for each position, and `problem` a {} for the first in which it fails."""
-    for position in positions[~holds.reshape(len(positions), -1).all(axis=1)]:
+    for position in positions[~np.reshape(holds, (len(positions), -1)).all(axis=1)]:
         _need(game, False, problem.format(position.tolist()))
 
 

@@ -39,7 +39,8 @@ def get_game(game: str | PathLike[str] | Game | type[Game], **options: Any) -> G
         options = {key: specs.typed(text) for key, text in texts.items()} | options
         game = GAMES.get(name) or _find(name)
     if isinstance(game, Game) and options:
-        game, options = type(game), game.options | options
+        options = game.options | options
+        game = type(game)
     if isinstance(game, type) and issubclass(game, Game):
         game = _build(game, options)
     if not isinstance(game, Game):
