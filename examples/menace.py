@@ -26,8 +26,8 @@ class Menace:
         box = self.boxes.get(board.tobytes())
         if box is not None and box.any():
             return box
-        own_moves = min(np.count_nonzero(board) // 2, len(STARTING_BEADS) - 1)
-        return mask.astype(int) * STARTING_BEADS[own_moves]
+        own_moves = min(int(np.count_nonzero(board)) // 2, len(STARTING_BEADS) - 1)
+        return np.where(mask, STARTING_BEADS[own_moves], 0)
 
     def policy(self, observations: NDArray[Any], masks: NDArray[Any]) -> Any:
         beads = np.array([*map(self.beads, observations, masks)])

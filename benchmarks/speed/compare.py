@@ -1,23 +1,17 @@
-"""Where `compare` spends its time, and how that grows: python benchmarks/speed/compare.py
+"""The default `compare` beside another version's: python benchmarks/speed/compare.py [CHECKOUT]
 
-It takes about fifteen minutes on two cores.
+CHECKOUT is a folder that holds the other version, as `git worktree add` makes one.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
-from unittest.mock import patch
+from typing import NamedTuple
 
 import psutil
-
-from menace_bench import compare
-from menace_gym.wrappers import CanonicalSymmetry
-
-COMPILED = "--agent menace --agent q --jobs 1"
 
 
 class Cost(NamedTuple):
@@ -27,11 +21,13 @@ class Cost(NamedTuple):
     report_megabytes: float
 
 
-def cost(flags: str) -> Cost:
+def cost(flags: str, checkout: Path) -> Cost:
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, "-m", "menace_app", "compare", "--out", out, *flags.split()]
         start, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+        path = os.pathsep.join(str(checkout / part) for part in ("", "agents", "benchmarks"))
+        env = os.environ | {"PYTHONPATH": path}
+        process = psutil.Popen(command, stdout=subprocess.DEVNULL, cwd=checkout, env=env)
         while process.poll() is None:
             try:
                 family = [process, *process.children(recursive=True)]
@@ -45,39 +41,14 @@ def cost(flags: str) -> Cost:
     return found
 
 
-def our_share(agent: str) -> float:
-    """The part of a run that goes on the env, its wrappers, the counting and the readings."""
-    ours = 0.0
-
-    def timed(method: Callable[..., Any]) -> Callable[..., Any]:
-        def wrapper(*args: Any, **keywords: Any) -> Any:
-            nonlocal ours
-            start = time.perf_counter()
-            result = method(*args, **keywords)
-            ours += time.perf_counter() - start
-            return result
-
-        return wrapper
-
-    compare(agents=[agent], games=10, seeds=1, jobs=1)
-    # The view is the outermost wrapper, and readings are taken inside its calls.
-    view = CanonicalSymmetry
-    with patch.multiple(view, step=timed(view.step), reset=timed(view.reset)):
-        start = time.perf_counter()
-        compare(agents=[agent], seeds=1, jobs=1)
-    return ours / (time.perf_counter() - start)
-
-
 def main() -> None:
-    for agent in ("ppo", "dqn", "a2c"):
-        print(f"The harness and env take {our_share(agent):.1%} of a run of {agent} (target 15%)")
-    cost("--games 10 --seeds 1")  # Compiles, if that is still to do.
-    one, two = cost("--jobs 1"), cost("--jobs 2")
-    print(f"Two cores give {one.seconds / two.seconds:.2f} times one (target 1.7)")
-    for flags in ("", "--seeds 2000", "--games 30000", "--seeds 2000 --games 30000"):
-        cost(f"{COMPILED} {flags}")
-    for flags in ("--seeds 1", "--seeds 10", "--seeds 1 --games 30000"):
-        cost(f"--agent ppo --opponent random --jobs 1 {flags}")
+    seconds = []
+    for checkout in (Path(__file__).parents[2], *(Path(each).absolute() for each in sys.argv[1:])):
+        print(checkout)
+        cost("--games 10 --seeds 1", checkout)  # Compiles, if that is still to do.
+        seconds.append(cost("", checkout).seconds)
+    for other in seconds[1:]:
+        print(f"This version takes {seconds[0] / other:.2f} of the other's time (target 0.5)")
 
 
 if __name__ == "__main__":

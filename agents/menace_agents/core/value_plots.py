@@ -23,7 +23,7 @@ def draw_values(learner: Learner, *positions: ArrayLike) -> Figure:
     values = learner.action_values(boards, game.legal(boards))
     title = f"What {learner.name} thinks each move is worth"
     figure = gallery(game, boards, title=title, columns=COLUMNS)
-    figure.set_size_inches(figure.get_size_inches() * (1.6 if len(boards) > 2 else 1))
+    figure.set_size_inches(figure.get_size_inches() * (2 if len(boards) > 2 else 1))
     for axes, board, row in zip(figure.axes, boards, values, strict=True):
         write_values(axes, game, board, row)
     return figure
@@ -39,16 +39,20 @@ def write_values(axes: Axes, game: Game, board: Position, values: Floats) -> Non
         if squares[1] is None:
             elsewhere.append((-value, f"{game.action_name(action)}: {value:+.2f}"))
             continue
-        # A move from one square to another is written between them, nearer to where it ends.
-        ends = [divmod(squares[1] if s is None else s, board_shape(game)[1]) for s in squares]
-        row, column = np.average(ends, axis=0, weights=(1, 2))
+        to, origin = (np.array(divmod(s or 0, board_shape(game)[1])[::-1]) for s in squares[::-1])
+        if squares[0] is not None:
+            axes.annotate(
+                "", tuple(to), tuple(origin), arrowprops={"arrowstyle": "->", "color": "0.6"}
+            )
+        taken = squares[0] is not None and board[squares[1]]  # Then it is written on the way there.
+        column, row = to + 0.62 * (origin - to) if taken else to
         patch = {"boxstyle": "round", "lw": 0, "fc": colormaps["RdBu"](0.5 + 0.3 * value)}
         weight = "bold" if value == np.nanmax(values) else "normal"
         axes.text(
             column,
             row,
             f"{value:+.2f}",
-            size=10,
+            size=9,
             weight=weight,
             bbox=patch,
             ha="center",

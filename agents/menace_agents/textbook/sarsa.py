@@ -26,5 +26,7 @@ def sarsa_updates(table: Rows, game: Trajectory, moves: int, settings: Constants
 class Sarsa(ActionValueAgent[Settings]):
     """On-policy temporal-difference control."""
 
-    settings_class = with_defaults(Settings, step=0.5)
+    settings_class = with_defaults(
+        Settings, step=0.13, discount=0.73, start=0.03, epsilon=0.048, half_life=1000
+    )
     reinforce = sarsa_updates

@@ -14,7 +14,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     """A name that a spreadsheet would run as a formula gets a ' in front."""
     quoted = {
         column: table[column].map({name: as_text(name) for name in table[column].unique()})
-        for column in table
+        for column in table.columns
         if not pd.api.types.is_numeric_dtype(table[column])
     }
     with replacing(path) as draft:

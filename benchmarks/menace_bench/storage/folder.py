@@ -20,7 +20,16 @@ from menace_gym import InputError
 from menace_gym.files import check_writable, read_bytes, remove_drafts, replacing
 
 RECORD, JOURNAL, REPORT = "run.json", "journal.sqlite", "report.html"
-OURS = (JOURNAL, REPORT, "curves.csv", "runs.csv", "summary.csv", "pairs.csv", "figures")
+OURS = (
+    JOURNAL,
+    REPORT,
+    "curves.csv",
+    "runs.csv",
+    "summary.csv",
+    "pairs.csv",
+    "overall.csv",
+    "figures",
+)
 
 
 class Stored(NamedTuple):
