@@ -34,13 +34,14 @@ class Shared:
 
 @dataclass(frozen=True)
 class PPOSettings(Shared):
-    learning_rate: float = option(0.0056, "Adam's step size.", RATE, also="alpha", gt=0, le=10)
+    net_arch: Widths = option((128,), "Units in each hidden layer.", LAYERS)
+    learning_rate: float = option(0.002, "Adam's step size.", RATE, also="alpha", gt=0, le=10)
     n_steps: int = option(256, ROLLOUT, [64, 128, 256], ge=2, le=MAX_MOVES)
     batch_size: int = option(64, "Moves in a gradient step.", [64, 128, 256], ge=2, le=MAX_MOVES)
     n_epochs: int = option(10, "Passes over a rollout.", [3, 5, 10], ge=1, le=1000)
-    gae_lambda: float = option(0.49, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
-    ent_coef: float = option(0.041, "Reward for variety.", ENTROPY, ge=0, le=100)
-    clip_range: float = option(0.23, "Largest change of policy.", (0.1, 0.5), gt=0, le=100)
+    gae_lambda: float = option(0.53, "Trust in returns over values.", (0.2, 1.0), ge=0, le=1)
+    ent_coef: float = option(0.027, "Reward for variety.", ENTROPY, ge=0, le=100)
+    clip_range: float = option(0.24, "Largest change of policy.", (0.1, 0.5), gt=0, le=100)
 
 
 @dataclass(frozen=True)

@@ -28,5 +28,7 @@ def monte_carlo_updates(table: Rows, game: Trajectory, moves: int, settings: Con
 class MonteCarlo(ActionValueAgent[Settings]):
     """Monte Carlo control, with a constant step."""
 
-    settings_class = with_defaults(Settings, step=0.2)
+    settings_class = with_defaults(
+        Settings, step=0.091, discount=0.75, start=0.43, epsilon=0.018, half_life=1000
+    )
     reinforce = monte_carlo_updates
