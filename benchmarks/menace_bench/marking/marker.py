@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,7 +55,7 @@ def mark(
 ) -> Marked:
     """Mark a folder of submissions, or one file. `settings` are those of a study, and `Limits`."""
     path, out = path.expanduser(), out and out.expanduser()
-    given = {key: settings.pop(key) for key in ("timeout", "memory") if key in settings}
+    given = {f.name: settings.pop(f.name) for f in fields(Limits) if f.name in settings}
     limits = configure(Limits, given, "setting")
     submissions, others = find_submissions(path, out)
     with ExitStack() as stack:

@@ -24,9 +24,11 @@ def settle(book: Markbook | None, given: dict[str, Any]) -> tuple[Plan, dict[str
 
     What is not given is as the markbook has it, and what is given must agree with that.
     """
-    usual = book.settings if book else DEFAULTS | {"game": ["tictactoe", *_mysteries()]}
+    usual: dict[str, Any] = (
+        book.settings if book else DEFAULTS | {"game": ["tictactoe", *_mysteries()]}
+    )
     agents = list(dict.fromkeys([*YARDSTICKS, *given.get("agents", ())]))
-    settings = {key: value for key, value in usual.items() if key != "checksums"}
+    settings: dict[str, Any] = {key: value for key, value in usual.items() if key != "checksums"}
     plan = make_plan(**settings | given | {"agents": agents})
     study, record = plan.study, record_of(plan)
     for opponent in record.opponents:
@@ -37,7 +39,9 @@ def settle(book: Markbook | None, given: dict[str, Any]) -> tuple[Plan, dict[str
             raise InputError(f"A yardstick must play every game. {' '.join(plan.notes)}")
     shared = {key: getattr(study, key) for key in (*SHAPING, "seeds", "score_against")}
     shared |= {"game": list(study.game), "opponents": list(study.opponents)}
-    shared["checksums"] = [each.checksum for each in (*record.games, *record.opponents)]
+    shared["checksums"] = [g.checksum for g in record.games] + [
+        o.checksum for o in record.opponents
+    ]
     for key in (key for key in shared if book and book.settings.get(key) != shared[key]):
         change = f"{key} = {usual.get(key)}, not {shared[key]}"
         change = "a game or an opponent whose file has changed" if key == "checksums" else change

@@ -1,0 +1,155 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from menace_bench import compare
+from menace_bench.marking import terms
+from menace_bench.marking.markbook import read_markbook
+from menace_bench.marking.marker import MarkingWatcher, mark
+from menace_bench.marking.pages import write_all
+from menace_bench.running.workers import Worker
+from menace_gym import InputError
+
+SMALL = {"game": ["tictactoe"], "games": 40, "seeds": 2, "checkpoints": 4, "jobs": 1}
+LOOP = "        for _ in range(games):\n"
+
+
+class Listener(MarkingWatcher):
+    def __init__(self):
+        self.names = []
+
+    def marked(self, name, mark):
+        self.names.append(name)
+
+
+@pytest.fixture
+def marking(tmp_path):
+    def marking(path, **settings):
+        mark(path, listener := Listener(), tmp_path / "out", **SMALL | settings)
+        table = pd.read_csv(tmp_path / "out/marks.csv", index_col="submission", dtype={"note": str})
+        return table.fillna({"note": ""}), listener.names
+
+    return marking
+
+
+@pytest.fixture
+def in_process(monkeypatch, tmp_path):
+    """Saves starting a worker for each submission, where isolation is not what is tested."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(Worker, "call", lambda _, function, job, timeout=None: function(job))
+    monkeypatch.setattr(Worker, "reset", lambda _: os.chdir(tmp_path))
+
+
+def doing(source, line):
+    """The source with one more line at the start of `learn`, and that line's number."""
+    return source.replace(LOOP, f"        {line}\n{LOOP}"), source.split(LOOP)[0].count("\n") + 1
+
+
+def test_a_bad_entry_costs_only_itself_and_none_runs_in_this_process(marking, folder_of, solution):
+    elsewhere = f"\nimport os\nassert os.getpid() != {os.getpid()}\nprint('x' * 10**7)\n"
+    hog, line = doing(solution, "hoard = b'x' * 2**29; __import__('time').sleep(600)")
+    files = {"asks.py": "input()\n" + solution, "hog.py": hog, "Zoë, 1.py": solution + elsewhere}
+    marks, _ = marking(folder_of(files), memory=0.5)
+    assert marks["status"].to_dict() == {"asks.py": "failed", "hog.py": "failed", "Zoë, 1.py": "ok"}
+    assert "(asks.py, line 1). Nobody is there to answer input()" in marks["note"]["asks.py"]
+    assert f"0.5 GB of memory (hog.py, line {line})" in marks["note"]["hog.py"]
+
+
+@pytest.mark.usefixtures("in_process")
+class TestInProcess:
+    def test_a_mark_is_what_compare_measures(self, marking, folder_of, solution, starter):
+        folder = folder_of({"good.py": solution, "starter.py": starter})
+        games = ["tictactoe", "mystery,rules=1"]
+        marks, _ = marking(folder, game=games)
+        assert marks["learning_time"]["starter.py"] == 40
+        study = SMALL | {"game": games, "opponents": ["random"]}
+        summary = compare(agents=[str(folder / "good.py")], **study).summary
+        for column in ("learning_time", "final_regret"):
+            assert marks[column]["good.py"] == pytest.approx(summary[column].mean(), abs=1e-4)
+
+    @pytest.mark.parametrize(
+        ("line", "status", "note"),
+        [
+            ("env.unwrapped.game", "flagged", "read the rules out of the env"),
+            ("env.unwrapped.opponent", "flagged", "the env's opponent"),
+            ("return", "flagged", "left most of its games unplayed"),
+            ("assert games == 30", "failed", "In tic-tac-toe: AssertionError:  (a.py, line {})"),
+            ("if True print()", "failed", "SyntaxError: invalid syntax (a.py, line {})"),
+        ],
+    )
+    def test_the_note_gives_the_reason(self, marking, folder_of, solution, line, status, note):
+        source, number = doing(solution, line)
+        row = marking(folder_of({"a.py": source}))[0].loc["a.py"]
+        assert row["status"] == status
+        assert note.format(number) in row["note"]
+
+    def test_nothing_is_carried_from_one_run_to_the_next(self, marking, folder_of, solution):
+        once = "assert games == 30 or (open('saved', 'x').close(), RUNS.append(1), RUNS)[2] == [1]"
+        source = "from kept_runs import RUNS\n" + doing(solution, once)[0]
+        marks, _ = marking(folder_of({"a/a.py": source, "a/kept_runs.py": "RUNS = []"}))
+        assert marks["note"].tolist() == [""]
+
+    def test_only_late_and_changed_work_runs(self, marking, folder_of, solution, starter):
+        folder = folder_of({"a.py": solution, "b.py": starter, "c.py": "", "d.py": ""})
+        first, _ = marking(folder)
+        folder_of({"b.py": solution, "late.py": ""})
+        (folder / "d.py").unlink()
+        second, names = marking(folder)
+        assert names == ["b.py", "late.py"]
+        assert second.index.tolist() == ["a.py", "b.py", "c.py", "late.py"]
+        assert second.loc["a.py"].equals(first.loc["a.py"])
+        assert second["learning_time"]["b.py"] == first["learning_time"]["a.py"]
+        assert marking(folder, timeout=99)[1] == ["c.py", "late.py"]
+        assert len(marking(folder / "a.py")[0]) == 4
+        with pytest.raises(InputError, match="made with games = 40, not 41"):
+            marking(folder, games=41)
+
+    def test_names_stay_text_and_can_be_hidden(self, marking, folder_of, solution, tmp_path):
+        folder = folder_of({"=<b>Ann.py": solution, "Bob.py": "def ("})
+        marks, _ = marking(folder)
+        assert marks.index[0] == "'=<b>Ann.py"
+        board = (tmp_path / "out/leaderboard.html").read_text()
+        assert all(name in board for name in ("=&lt;b&gt;Ann.py", "Bob.py", "MENACE", "Q-learning"))
+        assert marking(folder, hide_names=True)[1] == []
+        board = (tmp_path / "out/leaderboard.html").read_text()
+        page = (tmp_path / "out/feedback/=<b>Ann.py.html").read_text()
+        assert ("Ann" in board, "Bob" in board, "Bob" in page, "<b>Ann" in page) == (False,) * 4
+        assert marks["alias"].iloc[0] in board
+        assert marks["alias"].iloc[0] in page
+
+
+def test_mystery_games_are_drawn_afresh_and_then_kept(tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "fixtures/marks-v1/markbook.json", tmp_path)
+    book = read_markbook(tmp_path)
+    drawn = terms.settle(None, {})[1]["game"]
+    assert [game.partition(",")[0] for game in drawn] == ["tictactoe", *["mystery"] * 3]
+    assert len({*drawn, *book.settings["game"]}) == 7
+    assert terms.settle(book, {})[1] == book.settings
+
+
+def test_a_markbook_of_version_1_opens_whole(tmp_path):
+    book = read_markbook(Path(__file__).parents[2] / "fixtures/marks-v1")
+    write_all(book, tmp_path, hide_names=False)
+    assert set(pd.read_csv(tmp_path / "marks.csv")["status"]) == {"ok", "flagged", "failed"}
+    assert len(list((tmp_path / "feedback").iterdir())) == len(book.submissions)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("markbook.json", '{"format": "menace-gym m', "damaged"),
+        ("markbook.json", '{"format": "menace-gym marks", "version": 2}', "newer"),
+        ("marks.csv", "mine", "already holds marks.csv"),
+    ],
+)
+def test_a_folder_that_cannot_be_added_to_is_left_alone(folder_of, name, content, message):
+    folder = folder_of({"in/a.py": "", f"out/{name}": content})
+    with pytest.raises(InputError, match=message):
+        mark(folder / "in", Listener(), folder / "out")
+    assert [path.read_text() for path in (folder / "out").iterdir()] == [content]
