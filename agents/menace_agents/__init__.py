@@ -2,6 +2,7 @@
 
 from menace_agents.core.agent import Agent, StepAgent
 from menace_agents.core.learner import Learner, make
+from menace_agents.core.lookup import with_options
 from menace_agents.core.registry import names
 from menace_agents.core.saving import load, save
 from menace_agents.core.value_plots import draw_values
@@ -21,4 +22,5 @@ __all__ = [
     "make",
     "names",
     "save",
+    "with_options",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 
 import menace_agents
 from menace_agents import Learner
-from menace_agents.core.lookup import find_player, is_saved, seat_note
+from menace_agents.core.lookup import find_player, is_saved, seat_note, split_saved
 from menace_agents.core.saving import check_destination, check_saveable
 from menace_agents.tabular.bead_plots import NAMES, bead_count
 from menace_app.session import PlaySession, Thought
@@ -85,7 +85,11 @@ def _check_save(learner: Learner, name: str, path: Path) -> None:
     check_saveable(learner.agent_spec, learner.game)
     check_destination(path)
     there = path.expanduser()
-    itself = is_saved(name) and there.exists() and there.samefile(Path(name).expanduser())
+    itself = (
+        is_saved(name)
+        and there.exists()
+        and there.samefile(Path(split_saved(name)[0]).expanduser())
+    )
     if there.exists() and there.stat().st_size and not itself:
         raise InputError(
             f"{path} already holds an agent. Choose another name, or go on teaching that one: "

@@ -47,6 +47,8 @@ class Learner:
         if not env.get_wrapper_attr("seeded"):
             seed_env(env, self.seed)
         self.seat = env.unwrapped.seat  # type: ignore[attr-defined]
+        if getattr(self.agent, "self_play", False) or not getattr(self.agent, "learns", True):
+            self.seat = "random"  # It is as good in both, whatever the env's seat is.
         self.agent.learn(in_view(env, self.view), int(games))
 
     def policy(self, observations: Positions, masks: Bools) -> Floats:

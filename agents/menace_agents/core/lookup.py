@@ -1,6 +1,8 @@
 """A player as a person names it: a named opponent, a saved agent's file, or a learner's spec."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 from menace_agents.core import registry
 from menace_agents.core.learner import Learner, make
@@ -8,14 +10,42 @@ from menace_agents.core.saving import load
 from menace_gym import Game, InputError
 from menace_gym.errors import unknown
 from menace_gym.opponents.players import OPPONENTS, names_opponent
-from menace_gym.specs import name_of
+from menace_gym.specs import name_of, split, typed
 
 
 def is_saved(text: str) -> bool:
     """Does it name a saved agent? A name of ours comes before a file of that name."""
     name = name_of(text)
     ours = name in (*OPPONENTS, *registry.BUILT_IN) or name.endswith(".py")
-    return not ours and Path(text).expanduser().is_file()
+    return not ours and Path(split_saved(text)[0]).expanduser().is_file()
+
+
+def split_saved(text: str, folder: Path = Path()) -> tuple[str, dict[str, Any]]:
+    """A saved agent's file, and any options after it. The whole text comes first, as a file.
+
+    >>> split_saved("Year 2, group A/zero.agent,simulations=0")
+    ('Year 2, group A/zero.agent', {'simulations': 0})
+    """
+    tail = re.search(r"(,\s*\w+\s*=[^,]*)+$", text)
+    if not tail or (folder / Path(text).expanduser()).is_file():
+        return text, {}
+    options = split("FILE" + tail[0])[1]
+    return text[: tail.start()], {key: typed(value) for key, value in options.items()}
+
+
+def with_options(agent: Learner, **options: Any) -> Learner:
+    """The agent as it plays with other `play_options`, such as `simulations`. It stays as it is."""
+    if not options:
+        return agent
+    allowed = getattr(agent.agent, "play_options", ())
+    for key in sorted(options.keys() - set(allowed)):
+        only = f"only {', '.join(allowed)}" if allowed else "none of its options"
+        raise InputError(f"{key} cannot change: once {agent.name} is made, {only} can.")
+    settings = agent.agent_spec.filled_in(agent.game) | options
+    other = make(agent.name, agent.game, agent.seed, view=agent.view, **settings)
+    other.agent.restore(agent.agent.arrays())
+    other.seat = agent.seat
+    return other
 
 
 def find_player(
@@ -26,7 +56,8 @@ def find_player(
     if names_opponent(text):
         return text
     if is_saved(text):
-        return load(text, seed, game or None)
+        file, options = split_saved(text)
+        return with_options(load(file, seed, game or None), **options)
     if ":" not in name and not name.endswith(".py") and name not in registry.names():
         refuse_missing_file(text)
         error = unknown(role, text, [*OPPONENTS, *registry.names()])

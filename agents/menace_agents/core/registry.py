@@ -31,6 +31,8 @@ BUILT_IN = {
     "pegasus": "tabular.pegasus:Pegasus",
     "genetic": "evolved.genetic:Genetic",
     "backprop": "evolved.backprop:Backprop",
+    "mcts": "search.mcts:MCTS",
+    "alphazero": "search.alphazero:AlphaZero",
 }
 
 

@@ -71,8 +71,6 @@ def run_training(
             env.reset()  # Settles a game that was left in the middle.
     if tally.error:
         raise tally.error
-    if getattr(learner.agent, "self_play", False):
-        learner.seat = "random"  # It has played both, whatever the env's seat was.
     unplayed = tally.games - tally.played
     with audit.watching(None):
         while tally.due is not None:

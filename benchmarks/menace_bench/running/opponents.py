@@ -13,7 +13,7 @@ import numpy as np
 
 from menace_agents import Learner
 from menace_agents.core import registry
-from menace_agents.core.lookup import seat_note
+from menace_agents.core.lookup import seat_note, split_saved, with_options
 from menace_agents.core.saving import unpack
 from menace_agents.core.spec import AgentSpec, prepare
 from menace_gym import Game, InputError, Policy
@@ -63,6 +63,8 @@ class OpponentSpec:
 @dataclass(frozen=True)
 class SavedOpponent(OpponentSpec):
     content: bytes = field(repr=False)
+    options: dict[str, Any] = field(default_factory=dict, compare=False)
+    """Those that the label gives after the file's name."""
 
     def player(self, game: Game) -> Player:
         return _saved(self, game)[0]
@@ -138,9 +140,14 @@ def scorer_of(opponent: OpponentSpec, score_against: OpponentSpec | None) -> Opp
 def _from_text(text: str, game: Game, folder: Path) -> OpponentSpec:
     if text == SELF or names_opponent(text):
         return OpponentSpec(text)
-    name, path = name_of(text), folder / Path(text).expanduser()
-    if path.is_file() and not registry.file_of(name):
-        return SavedOpponent(text, read_bytes(path))
+    file, options = split_saved(text, folder)
+    name, path = name_of(text), folder / Path(file).expanduser()
+    if (
+        path.is_file()
+        and not registry.file_of(name)
+        and not (options and name in registry.BUILT_IN)
+    ):
+        return SavedOpponent(text, read_bytes(path), options)
     if not registry.file_of(name) and ":" not in name and name not in registry.names():
         error = unknown("opponent", text, [*OPPONENTS, SELF, "mcts"])
         raise InputError(f"{error} Or give a saved agent's file.")
@@ -181,7 +188,7 @@ def _need_game(learner: Learner, label: str, game: Game) -> None:
 @lru_cache(maxsize=8)
 def _saved(opponent: SavedOpponent, game: Game) -> tuple[Player, str]:
     """The player, and the seat in which it trained."""
-    learner = unpack(opponent.content, opponent.label, game=game)
+    learner = with_options(unpack(opponent.content, opponent.label, game=game), **opponent.options)
     return PolicyPlayer(game, learner.policy, fixed=True), learner.seat
 
 

@@ -1,0 +1,1 @@
+"""Agents that are given the rules, and search ahead with them."""
