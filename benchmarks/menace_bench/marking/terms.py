@@ -29,7 +29,7 @@ def settle(book: Markbook | None, given: dict[str, Any]) -> tuple[Plan, dict[str
     )
     agents = list(dict.fromkeys([*YARDSTICKS, *given.get("agents", ())]))
     settings: dict[str, Any] = {key: value for key, value in usual.items() if key != "checksums"}
-    plan = make_plan(**settings | given | {"agents": agents})
+    plan = make_plan(None, **settings | given | {"agents": agents})
     study, record = plan.study, record_of(plan)
     for opponent in record.opponents:
         if why := obstacle(opponent):
