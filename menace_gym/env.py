@@ -24,8 +24,8 @@ from menace_gym.encodings import Encoding
 from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
 from menace_gym.games.registry import get_game
-from menace_gym.model import Model
 from menace_gym.opponents.dynamics import get_dynamics
+from menace_gym.opponents.model import Model
 from menace_gym.opponents.players import SEATS, Player, get_player
 from menace_gym.opponents.policies import Policy
 from menace_gym.simulator import Simulator

@@ -9,11 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from menace_gym import specs
 from menace_gym.core.presentation import Ending, Presentation
 from menace_gym.core.solving import Progress, Puzzles, Solving
 from menace_gym.core.survey import checksum_of
 from menace_gym.core.tabulated import Tabulated
+from menace_gym.inputs import specs
 
 __all__ = ["Ending", "Game", "PlainGame", "Progress", "Puzzles"]
 

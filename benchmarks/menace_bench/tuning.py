@@ -24,8 +24,8 @@ from menace_bench.storage.trials import Trial as Trial
 from menace_bench.storage.trials import TrialLog
 from menace_gym import InputError
 from menace_gym.arrays import Floats
+from menace_gym.inputs.specs import join, spell, split
 from menace_gym.opponents.players import SEAT_NAMES
-from menace_gym.specs import join, spell, split
 
 FIRST_SEED = 3_000_000_000
 """Above `MAX_SEED + MAX_SEEDS`, and below the 2**32 that numpy's global generator takes."""

@@ -8,7 +8,7 @@ from menace_agents.core.spec import options_of
 from menace_app.terminal import complain, say, show_table
 from menace_bench.checkup import check_agent
 from menace_gym import InputError, get_game
-from menace_gym.specs import spell
+from menace_gym.inputs.specs import spell
 
 FOOTNOTE = """\
 A spec is NAME[,key=value...], with / between the items of a list: menace,beads=8/4/2/1

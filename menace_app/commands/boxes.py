@@ -14,7 +14,7 @@ from menace_app.kit.contents import Kit
 from menace_app.terminal import say
 from menace_gym import InputError
 from menace_gym.errors import one_of
-from menace_gym.files import check_writable, replacing
+from menace_gym.inputs.files import check_writable, replacing
 from menace_gym.opponents.players import SEAT_NAMES
 
 PAPERS = {"a4": A4, "letter": LETTER}

@@ -18,9 +18,9 @@ from menace_bench.running.opponents import find_opponent
 from menace_bench.storage.csv_files import write_table
 from menace_gym import Game, InputError, get_game
 from menace_gym.evaluation.scoring import evaluator_class
-from menace_gym.files import check_writable
+from menace_gym.inputs.files import check_writable
+from menace_gym.inputs.specs import name_of
 from menace_gym.opponents.players import OPPONENTS, Player, get_player
-from menace_gym.specs import name_of
 
 SAMPLE, SAMPLE_WITH_PERFECT = 2000, 200
 Row = dict[str, Any]

@@ -3,9 +3,10 @@
 import inspect
 
 from menace_app.terminal import say, show_table
-from menace_gym import Game, check_game, get_game, specs
+from menace_gym import Game, check_game, get_game
 from menace_gym.evaluation.scoring import VERDICTS
 from menace_gym.games import registry
+from menace_gym.inputs import specs
 
 
 def main(game: str | None = None) -> None:

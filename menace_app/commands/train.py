@@ -22,7 +22,7 @@ from menace_bench.training import Block, Training
 from menace_gym import InputError
 from menace_gym.errors import one_of
 from menace_gym.evaluation.scoring import evaluator_class
-from menace_gym.files import check_writable, replacing
+from menace_gym.inputs.files import check_writable, replacing
 from menace_gym.opponents.players import OPPONENTS, get_player, names_opponent
 
 BAR = 40

@@ -18,7 +18,7 @@ from menace_app.terminal import say
 from menace_app.web import state
 from menace_app.web.visitor import KEY, Visitor
 from menace_gym import Game, InputError, get_game
-from menace_gym.specs import typed
+from menace_gym.inputs.specs import typed
 
 T = TypeVar("T")
 HOST = "127.0.0.1"

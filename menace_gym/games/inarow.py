@@ -8,8 +8,8 @@ import numpy as np
 from menace_gym.arrays import Ints
 from menace_gym.errors import InputError
 from menace_gym.games.marking import MarkingGame, Sets
+from menace_gym.inputs.specs import spell
 from menace_gym.rules import LOST, WON
-from menace_gym.specs import spell
 
 MAX_SIDE = 32
 

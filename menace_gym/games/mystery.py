@@ -17,9 +17,9 @@ from menace_gym.core.tree import Tree
 from menace_gym.errors import InputError
 from menace_gym.games.inarow import InARow
 from menace_gym.games.marking import MarkingGame, Sets
+from menace_gym.inputs.specs import spell
 from menace_gym.jit import compiled
 from menace_gym.rules import DRAWN, LOST, WON
-from menace_gym.specs import spell
 from menace_gym.symmetry import square_symmetries
 
 MAX_RULES = 2**63 - 1

@@ -9,12 +9,12 @@ from uuid import uuid4
 
 import gymnasium
 
-from menace_gym import specs
 from menace_gym.errors import InputError, unknown
 from menace_gym.game import Game, is_built_in, options_of
 from menace_gym.games.checking import check_picture, check_rules
 from menace_gym.games.shipping import Parcel, pack, unpack
-from menace_gym.plugins import Wanted, find_class
+from menace_gym.inputs import specs
+from menace_gym.inputs.plugins import Wanted, find_class
 
 ENTRY_POINT_GROUP = "menace_gym.games"
 A_GAME = Wanted("game", "subclass of Game", lambda kind: issubclass(kind, Game))

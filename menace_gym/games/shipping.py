@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from menace_gym.game import Game, is_built_in
-from menace_gym.plugins import run_file
+from menace_gym.inputs.plugins import run_file
 
 
 class Source(NamedTuple):

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from menace_gym import specs
 from menace_gym.arrays import Floats, Ints, Position, Positions
 from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
+from menace_gym.inputs import specs
 from menace_gym.jit import compiled
 from menace_gym.opponents.policies import Policy, ask, checked_policy, draw_moves, pick, uniform
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from menace_gym.arrays import Floats, Ints
+from menace_gym.core.intrinsics import WORD, address, bits_at, count
 from menace_gym.errors import InputError
-from menace_gym.intrinsics import WORD, address, bits_at, count
 from menace_gym.jit import compiled, rule
 
 RngStates = NDArray[np.uint64]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.intrinsics import WORD, address, copy_word
+from menace_gym.core.intrinsics import WORD, address, copy_word
 from menace_gym.jit import compiled, rule
 from menace_gym.opponents.players import Player, get_player
 from menace_gym.rules import LOST, PASSED, REWARDS, WON

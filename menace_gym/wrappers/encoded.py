@@ -9,7 +9,7 @@ from menace_gym.arrays import Bools, Floats
 from menace_gym.encodings import Encoding, IndexEncoding, OneHotEncoding
 from menace_gym.env import Env, core_of, game_of
 from menace_gym.errors import InputError
-from menace_gym.model import Model, NoModelError
+from menace_gym.opponents.model import Model, NoModelError
 
 
 def encoding_of(env: Env) -> Encoding:

@@ -9,8 +9,8 @@ from menace_agents.core.learner import Learner, make
 from menace_agents.core.saving import load
 from menace_gym import Game, InputError
 from menace_gym.errors import unknown
+from menace_gym.inputs.specs import name_of, split, typed
 from menace_gym.opponents.players import OPPONENTS, names_opponent
-from menace_gym.specs import name_of, split, typed
 
 
 def is_saved(text: str) -> bool:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from menace_gym.errors import InputError, unknown
-from menace_gym.plugins import Wanted, find_class
-from menace_gym.plugins import file_of as file_of
+from menace_gym.inputs.plugins import Wanted, find_class
+from menace_gym.inputs.plugins import file_of as file_of
 
 AN_AGENT = Wanted("agent", "class with a policy method", lambda kind: hasattr(kind, "policy"))
 ENTRY_POINT_GROUP = "menace_gym.agents"

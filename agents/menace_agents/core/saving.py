@@ -18,8 +18,8 @@ from menace_agents.core.snapshot import Snapshot
 from menace_agents.core.spec import AgentSpec, prepare
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError, one_of
-from menace_gym.files import check_writable, read_bytes, replacing
 from menace_gym.games.registry import known_game
+from menace_gym.inputs.files import check_writable, read_bytes, replacing
 from menace_gym.opponents.players import SEATS
 
 FORMAT, VERSION = "menace-gym agent", 1

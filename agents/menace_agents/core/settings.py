@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from menace_gym.errors import InputError, unknown
-from menace_gym.specs import plain as plain
-from menace_gym.specs import spell as spell
+from menace_gym.inputs.specs import plain as plain
+from menace_gym.inputs.specs import spell as spell
 
 S = TypeVar("S")
 

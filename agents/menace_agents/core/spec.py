@@ -17,8 +17,8 @@ from menace_agents.core.settings import Range
 from menace_agents.core.sources import class_sources, module_sources
 from menace_gym import Game, InputError
 from menace_gym.errors import one_of, unknown
-from menace_gym.files import read_bytes
-from menace_gym.specs import spell, split, typed
+from menace_gym.inputs.files import read_bytes
+from menace_gym.inputs.specs import spell, split, typed
 from menace_gym.views import VIEWS
 
 KNOWLEDGE = ("moves", "form", "rules", "head start")

@@ -69,7 +69,8 @@ def draw_beads(axes: Axes, box: Any, actions: Ints) -> None:
             (x, y), radius = start + 0.33 * (end - start), 0.16
             shape = {"width": 0.07, "head_width": 0.24, "head_length": 0.22}
             paints = {"fc": colour.paint, "ec": "0.3", "lw": 0.5, "zorder": 3}
-            axes.arrow(x, y, *(0.55 * (end - start)), length_includes_head=True, **shape, **paints)
+            dx, dy = 0.55 * (end - start)
+            axes.arrow(x, y, dx, dy, length_includes_head=True, **shape, **paints)
         axes.add_patch(Circle((x, y), radius, fc=colour.paint, ec="0.5", lw=0.5, zorder=4))
         size = points * min(radius * 1.4, 0.4, 2.9 * radius / len(count))
         style = {"size": size, "color": colour.ink, "ha": "center", "va": "center", "zorder": 5}

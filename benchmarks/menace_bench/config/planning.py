@@ -18,7 +18,7 @@ from menace_bench.running.opponents import find_opponent, find_opponents, scorer
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError
 from menace_gym.evaluation.scoring import evaluator_class
-from menace_gym.specs import name_of
+from menace_gym.inputs.specs import name_of
 
 EXACT_LINE_UP = ("menace", "menace-tuned", "q", "swift", "ppo", "dqn", "a2c")
 SAMPLED_LINE_UP = ("menace", "q", "hebbian", "ntuple", "ppo", "dqn", "a2c")

@@ -13,8 +13,8 @@ import numpy as np
 from menace_agents.core.settings import configure, option
 from menace_gym import InputError
 from menace_gym.errors import one_of
+from menace_gym.inputs.specs import plain, spell
 from menace_gym.opponents.players import SEATS
-from menace_gym.specs import plain, spell
 
 MAX_GAMES, MAX_SEEDS, MAX_SEED, MAX_AGENTS = 100_000_000, 100_000, 2**31, 100
 

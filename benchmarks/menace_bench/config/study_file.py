@@ -10,8 +10,8 @@ from menace_agents.core.settings import configure
 from menace_bench.config.study import KEYS, Study, entries_of
 from menace_gym import InputError
 from menace_gym.errors import one_of
-from menace_gym.files import read_bytes
-from menace_gym.specs import name_of
+from menace_gym.inputs.files import read_bytes
+from menace_gym.inputs.specs import name_of
 
 VERSION = 1
 MAX_BYTES = 1_000_000

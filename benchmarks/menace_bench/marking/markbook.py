@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from menace_gym import InputError
-from menace_gym.files import read_bytes, replacing
+from menace_gym.inputs.files import read_bytes, replacing
 
 MARKBOOK, FORMAT, VERSION = "markbook.json", "menace-gym marks", 1
 MARKS, LEADERBOARD, FEEDBACK = "marks.csv", "leaderboard.html", "feedback"

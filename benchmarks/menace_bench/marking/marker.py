@@ -55,7 +55,9 @@ def mark(
 ) -> Marked:
     """Mark a folder of submissions, or one file. `settings` are those of a study, and `Limits`."""
     path, out = path.expanduser(), out and out.expanduser()
-    given = {f.name: settings.pop(f.name) for f in fields(Limits) if f.name in settings}
+    given: dict[str, Any] = {
+        f.name: settings.pop(f.name) for f in fields(Limits) if f.name in settings
+    }
     limits = configure(Limits, given, "setting")
     submissions, others = find_submissions(path, out)
     with ExitStack() as stack:

@@ -14,7 +14,7 @@ from menace_bench.report.latex import ranking_tables
 from menace_bench.report.pages import FIGURES, save_figure, write_page
 from menace_bench.report.style import COLUMN, rendered
 from menace_bench.report.times import headlines
-from menace_gym.files import replacing
+from menace_gym.inputs.files import replacing
 
 MAX_PAIRED = 10
 """With more agents, the table of pairs is left to pairs.csv."""

@@ -60,7 +60,7 @@ def blunders(canvas: Canvas) -> Figure:
 
 def unbeatable(canvas: Canvas) -> Figure:
     def proved(entry: Entry) -> Floats:
-        return (entry.readings("worst_loss") == 0) * 1.0
+        return np.asarray(entry.readings("worst_loss") == 0, float)
 
     figure, panels = _curves(canvas, _drawn(canvas), proved, "Seeds that are unbeatable")
     _as_shares(panels[0])

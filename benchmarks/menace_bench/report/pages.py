@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from menace_bench.report.style import rendered
-from menace_gym.files import replacing
+from menace_gym.inputs.files import replacing
 
 FIGURES = "figures"
 

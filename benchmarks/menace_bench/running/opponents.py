@@ -19,7 +19,8 @@ from menace_agents.core.spec import AgentSpec, prepare
 from menace_gym import Game, InputError, Policy
 from menace_gym.errors import unknown
 from menace_gym.evaluation.sampled import play_out
-from menace_gym.files import read_bytes
+from menace_gym.inputs.files import read_bytes
+from menace_gym.inputs.specs import name_of
 from menace_gym.opponents.players import (
     OPPONENTS,
     OTHER_SEAT,
@@ -28,7 +29,6 @@ from menace_gym.opponents.players import (
     get_player,
     names_opponent,
 )
-from menace_gym.specs import name_of
 
 SELF = "self"
 PROBE_GAMES = 200

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from menace_gym.files import replacing
+from menace_gym.inputs.files import replacing
 
 FORMULA_STARTS = ("=", "+", "-", "@", "'")
 

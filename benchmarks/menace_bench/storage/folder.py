@@ -17,7 +17,7 @@ from menace_bench.storage.journal import Journal
 from menace_bench.storage.migration import migrate_record, migrate_runs
 from menace_bench.storage.record import FORMAT, VERSION, Record, parse_record
 from menace_gym import InputError
-from menace_gym.files import check_writable, read_bytes, remove_drafts, replacing
+from menace_gym.inputs.files import check_writable, read_bytes, remove_drafts, replacing
 
 RECORD, JOURNAL, REPORT = "run.json", "journal.sqlite", "report.html"
 OURS = (

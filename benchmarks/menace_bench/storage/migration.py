@@ -19,7 +19,7 @@ from menace_bench.storage.journal import NUMBERS, Journal
 from menace_bench.storage.record import OpponentRecord, Record, parse_record
 from menace_bench.storage.recording import game_record, opponent_record
 from menace_gym import Game, InputError, get_game
-from menace_gym.specs import split
+from menace_gym.inputs.specs import split
 
 
 def migrate_record(content: dict[str, Any], folder: Path) -> Record:
@@ -87,18 +87,12 @@ def _from_tables(folder: Path, record: Record) -> Iterator[tuple[Key, Run]]:
         pd.read_csv(folder / name, dtype=str, keep_default_na=False, na_values=[""])
         for name in ("curves.csv", "runs.csv")
     )
-    runs = runs.set_index(names := ["agent", "opponent", "seed"])
-    for (agent, opponent, seed), rows in curves.groupby(names):
-        key, more = (
-            (game.name, labels[agent], labels[opponent], int(seed)),
-            runs.loc[agent, opponent, seed],
-        )
-        run = Run(
-            key[3],
-            rows[game.columns].to_numpy(float),
-            float(more["seconds"]),
-            int(more["unplayed"]),
-        )
+    groups: Any = curves.groupby(["agent", "opponent", "seed"])
+    for row in runs.to_dict("records"):
+        key = game.name, labels[row["agent"]], labels[row["opponent"]], int(row["seed"])
+        rows = groups.get_group((row["agent"], row["opponent"], row["seed"]))
+        curve = rows[game.columns].to_numpy(float)
+        run = Run(key[3], curve, float(row["seconds"]), int(row["unplayed"]))
         if key in planned and _sound(run, key, record):
             yield key, run
 

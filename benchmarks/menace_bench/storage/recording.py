@@ -15,8 +15,8 @@ from menace_bench.running.readings import columns
 from menace_bench.storage.record import SHAPING, AgentRecord, GameRecord, OpponentRecord, Record
 from menace_gym import Game, InputError, get_game
 from menace_gym.evaluation.scoring import evaluator_class, get_evaluator
+from menace_gym.inputs.specs import spell
 from menace_gym.opponents.players import OPPONENTS, Player, get_player
-from menace_gym.specs import spell
 
 PACKAGES = "menace-gym gymnasium numpy numba scipy pandas stable-baselines3 torch"
 QUICK_SAMPLE, SLOW_SAMPLE = 20_000, 100

@@ -10,7 +10,7 @@ from menace_bench.storage.folder import Stored
 from menace_bench.storage.record import SHAPING, AgentRecord, Record
 from menace_bench.storage.recording import as_stored, record_of
 from menace_gym import InputError
-from menace_gym.specs import spell
+from menace_gym.inputs.specs import spell
 
 
 def resume(plan: Plan, stored: Stored, folder: Path) -> tuple[Plan, Record]:

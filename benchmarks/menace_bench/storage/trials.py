@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from menace_bench.storage.csv_files import write_table
 from menace_gym import InputError
-from menace_gym.files import read_bytes, replacing
+from menace_gym.inputs.files import read_bytes, replacing
 
 FORMAT, VERSION = "menace-gym search", 1
 SEARCH, TRIALS = "search.json", "trials.csv"

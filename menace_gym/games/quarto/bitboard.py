@@ -10,8 +10,8 @@ Every table is built from the lines and traits in `rules.py`. The functions run 
 import numpy as np
 
 from menace_gym.arrays import Position
+from menace_gym.core.intrinsics import count
 from menace_gym.games.quarto.rules import LINES, NONE, TRAITS
-from menace_gym.intrinsics import count
 from menace_gym.jit import rule
 
 Board = tuple[int, int, int, int]

@@ -7,11 +7,11 @@ A player makes sure of `goal` exactly when the other cannot make sure of `1 - go
 import numpy as np
 
 from menace_gym.arrays import Ints, Position
+from menace_gym.core.intrinsics import count
 from menace_gym.games.quarto import bitboard as bits
 from menace_gym.games.quarto.bitboard import Board, lowest, place, tally, within
 from menace_gym.games.quarto.endgame import DRAW, WIN, last_five
 from menace_gym.games.quarto.rules import HAND, NONE, TRAITS
-from menace_gym.intrinsics import count
 from menace_gym.jit import compiled, rule
 
 TABLE_BITS = 18

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from menace_agents import load, make, save
 from menace_agents.core.saving import pack, unpack
 from menace_gym import InputError, evaluate, get_game, make_env
-from menace_gym.specs import join, split
+from menace_gym.inputs.specs import join, split
 
 EXAMPLE = f"{Path(__file__).parents[3] / 'examples/monte_carlo.py'}:MonteCarlo"
 SPECS = {

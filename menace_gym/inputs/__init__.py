@@ -1,0 +1,1 @@
+"""Reading what users give: specs, files, and their own Python code."""
