@@ -135,12 +135,18 @@ def _facts(learner: Learner) -> list[str]:
     if has_boxes(learner):
         every = boxes(learner)
         opened = f"Boxes opened: {sum(box.opened > 0 for box in every):,} of {len(every):,}"
-        return [opened, *(_beads_by_place(box) for box in every if box.move == 1)]
+        return [opened, *(_first_beads(box) for box in every if box.move == 1)]
     facts = learner.agent.facts() if learner.agent_spec.built_in else {}
     return [f"{name}: {value}" for name, value in facts.items()]
 
 
-def _beads_by_place(box: Box) -> str:
+def _first_beads(box: Box) -> str:
+    """By kind of square in tic-tac-toe, and by colour in a game whose pieces move."""
+    if box.game.name != "tictactoe":
+        held = (
+            f"{box.colour(a).name} {bead_count(box.beads[a])}" for a in box.colours.nonzero()[0]
+        )
+        return f"Beads in box {box.number}: {', '.join(held)}"
     places = np.array(PLACES)
     counts = [
         f"{place} {bead_count(box.beads[places == place].sum())}"

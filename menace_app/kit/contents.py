@@ -1,5 +1,6 @@
-"""What goes into the kit, before any of it is drawn."""
+"""What goes into a kit, before any of it is drawn."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
 from typing import NamedTuple
@@ -7,58 +8,86 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents import Learner
-from menace_agents.tabular.matchboxes import boxes, choices
-from menace_bench.running.loop import run_training
+from menace_agents.tabular.matchboxes import Box, boxes, choices
+from menace_bench.running.loop import compiled_run
 from menace_gym import views
-from menace_gym.arrays import Ints
-from menace_gym.opponents.players import get_player
+from menace_gym.arrays import Ints, Position
+from menace_gym.opponents.players import OPPONENTS, get_player
 
-TURNS = "ABCDEFGH"
-"""A letter for each way in which a label can be turned to match the board."""
-LESSON_GAMES, TRIALS = 200, 20
+MACHINES = 100
+"""How many copies of the machine are simulated against each opponent."""
 
 
-class Entry(NamedTuple):
-    crosses: str
-    noughts: str
-    """The squares of each kind of mark, as digits in order."""
-    box: int
-    turn: str
+class Situation(NamedTuple):
+    """A real position in which the machine opens a box."""
+
+    position: Position
+    box: Box
+    actions: Ints
+    """The real action that each of the box's colours stands for."""
+
+
+class Forecast(NamedTuple):
+    """How the simulated machines did against one opponent."""
+
+    rewards: Ints
+    """The machine's, by machine and game."""
+    machines: list[Learner]
+    """As they were at the end."""
 
 
 class Kit:
-    def __init__(self, learner: Learner, seat: str) -> None:
-        self.learner, self.game, self.seat = learner, learner.game, seat
+    """A learner's boxes for one seat, and what to expect of them in so many games."""
+
+    def __init__(self, learner: Learner, seat: str, games: int) -> None:
+        self.learner, self.game, self.seat, self.games = learner, learner.game, seat, games
         self.boxes = [box._replace(beads=np.ceil(box.beads)) for box in boxes(learner, seat)]
 
     @cached_property
-    def index(self) -> list[Entry]:
-        """Every position that needs a box, in the order in which a person would look for it."""
-        positions, masks = choices(self.game, self.seat)
+    def situations(self) -> list[Situation]:
+        positions, masks = choices(self.game, self.seat, self.learner.settings.rule)
         shown = views.show(self.game, self.learner.view, positions, masks)
-        numbers = {box.board.tobytes(): box.number for box in self.boxes}
-        turns = self.game.symmetries.actions.tolist()
-        entries = []
-        for position, board, squares in zip(positions, shown.positions, shown.actions, strict=True):
-            marks = np.array(self.game.words(position))
-            crosses, noughts = ("".join(map(str, np.flatnonzero(marks == mark))) for mark in "XO")
-            turn = TURNS[turns.index(squares.tolist())]
-            entries.append(Entry(crosses, noughts, numbers[board.tobytes()], turn))
-        return sorted(entries, key=lambda entry: (len(entry.crosses), entry))
-
-    @property
-    def beads(self) -> Ints:
-        """Of each colour, in all the boxes together."""
-        return np.asarray(sum(box.beads for box in self.boxes), dtype=int)
+        by_board = {box.board.tobytes(): box for box in self.boxes}
+        opened = [by_board[board.tobytes()] for board in shown.positions]
+        return [*map(Situation, positions, opened, shown.actions)]
 
     @cached_property
-    def spares(self) -> Ints:
-        """The most beads of each colour that any of some simulated lessons added."""
-        most = self.beads
-        for seed in range(TRIALS):
-            learner, opponent = deepcopy(self.learner), get_player(self.game, "random")
-            run_training(
-                learner, opponent, self.seat, LESSON_GAMES, [LESSON_GAMES], lambda _: None, seed
-            )
-            most = np.maximum(most, sum(box.beads for box in boxes(learner, self.seat)))
-        return np.asarray(np.ceil((most - self.beads) / 10) * 10, dtype=int)
+    def forecasts(self) -> dict[str, Forecast]:
+        return {opponent: self._simulate(opponent) for opponent in OPPONENTS}
+
+    @property
+    def beads(self) -> dict[str, int]:
+        """Of each colour, in all the boxes together."""
+        return dict(zip(self._colours, self._count(self.boxes).tolist(), strict=True))
+
+    @cached_property
+    def spares(self) -> dict[str, int]:
+        """The most beads of each colour that a simulated machine gained, in whole tens."""
+        machines = self.forecasts["random"].machines  # It is the opponent that loses most.
+        most = np.max([self._count(boxes(machine, self.seat)) for machine in machines], axis=0)
+        tens = -(-np.maximum(most - self._count(self.boxes), 0) // 10)
+        return dict(zip(self._colours, (10 * tens).tolist(), strict=True))
+
+    @cached_property
+    def _colours(self) -> dict[str, list[tuple[int, int]]]:
+        """For each colour, the boxes that have it, with the action that it stands for."""
+        places: dict[str, list[tuple[int, int]]] = {}
+        for action in range(self.game.n_actions):
+            for row, box in enumerate(self.boxes):
+                if box.colours[action]:
+                    places.setdefault(box.colour(action).name, []).append((row, action))
+        return places
+
+    def _count(self, every: Sequence[Box]) -> Ints:
+        beads = np.ceil([box.beads for box in every]).astype(int)
+        return np.array([beads[*np.transpose(places)].sum() for places in self._colours.values()])
+
+    def _simulate(self, opponent: str) -> Forecast:
+        machines, rewards = [deepcopy(self.learner) for _ in range(MACHINES)], []
+        for seed, machine in enumerate(machines):
+            machine.agent.rng = np.random.default_rng(seed)  # Copies would draw the same beads.
+            run = compiled_run(machine, get_player(self.game, opponent), self.seat, seed)
+            assert run
+            won, _, lost = run.learn(range(self.games + 1)).T
+            rewards.append(np.diff(won - lost))
+        return Forecast(np.array(rewards, dtype=int), machines)
