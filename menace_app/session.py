@@ -8,12 +8,14 @@ from menace_agents import Learner
 from menace_agents.core.seat import Seat, learns_by_step
 from menace_agents.tabular.bead_plots import NAMES, bead_count, draw_beads
 from menace_agents.tabular.matchboxes import Box, boxes, has_boxes
-from menace_gym import Game, InputError, get_game
+from menace_gym import Game, InputError, get_game, views
 from menace_gym.arrays import Floats, Ints, Position
 from menace_gym.evaluation.scoring import evaluator_class
 from menace_gym.opponents.match import Match
 from menace_gym.opponents.players import SEAT_NAMES, get_player
+from menace_gym.opponents.policies import ask, draw_moves, most_probable
 from menace_gym.pictures import gallery, png
+from menace_gym.symmetry import Shown
 
 
 class OpenBox(NamedTuple):
@@ -33,6 +35,8 @@ class Thought(NamedTuple):
     action: int | None
     """None if it resigned."""
     opened: OpenBox | None
+    values: Floats | None = None
+    """What it chose by, if it has a number for each move."""
 
 
 class PlaySession:
@@ -51,8 +55,10 @@ class PlaySession:
         if self._player.intended.name == "perfect":
             evaluator_class(game)  # It refuses a game that is too large to be solved.
         self._seat = (
-            Seat(self.learner, rng) if self.learner and learns_by_step(self.learner) else None
+            Seat(self.learner, rng) if self.learner and _learns_here(self.learner) else None
         )
+        self.likeliest = False
+        """Set it between games, and a learner plays only its likeliest moves and learns nothing."""
         self.match, self.machine_seat = Match(game), 0
         self.thoughts: list[Thought] = []
         self.moves: list[int | None] = []
@@ -60,7 +66,7 @@ class PlaySession:
 
     @property
     def learns(self) -> bool:
-        return self._seat is not None
+        return self._seat is not None and not self.likeliest
 
     @property
     def legal(self) -> list[int]:
@@ -110,10 +116,14 @@ class PlaySession:
     def reinforcement(self) -> dict[int, str]:
         """After a game, what happened to the beads of each open box, by the box's number."""
         opened = [thought.opened for thought in self.thoughts if thought.opened]
-        if not opened or not self.match.over or not self.learner:
+        if not opened or self.reward is None or not self.learner or not self.learns:
             return {}
-        now = boxes(self.learner, SEAT_NAMES[self.machine_seat])
-        return {box.number: _changes(now[box.number - 1].beads - box.beads) for box, _, _ in opened}
+        now, s = boxes(self.learner, SEAT_NAMES[self.machine_seat]), self.learner.settings
+        may_refill = s.empty == "refill" and {1: s.win, 0: s.draw, -1: s.loss}[int(self.reward)] < 0
+        return {
+            one.box.number: _changes(one, now[one.box.number - 1].beads, may_refill)
+            for one in opened
+        }
 
     def _repr_png_(self) -> bytes:
         """The boxes left open, turned to match, and then the board."""
@@ -133,7 +143,7 @@ class PlaySession:
     def _answer(self) -> list[Thought]:
         earlier = len(self.thoughts)
         self.match.play_turn(self.machine_seat, self._choose)
-        if self.reward is not None and self._seat and self.learner:
+        if self.reward is not None and self.learns and self._seat and self.learner:
             self._seat.finish(self.match.seen_by(self.machine_seat), self.reward)
             self.learner.seat = SEAT_NAMES[self.machine_seat]
         return self.thoughts[earlier:]
@@ -144,29 +154,66 @@ class PlaySession:
         return self.moves[-1]
 
     def _think(self, position: Position) -> Thought:
-        slow = self._player.intended.name == "perfect" and not self.game.small
-        chances = None if slow else self._player.probabilities(position[None])[0]
-        if not self._seat:
-            move = self._player.move(position, self.rng)
-            return Thought(position, chances, move if move < self.game.n_actions else None, None)
-        action = self._seat.move(position)
-        return Thought(position, chances, action, self._open_box(self._seat, action))
+        game, learner, positions = self.game, self.learner, position[None]
+        if not learner:
+            slow = self._player.intended.name == "perfect" and not game.small
+            chances = None if slow else self._player.probabilities(positions)[0]
+            return Thought(position, chances, self._player.move(position, self.rng), None)
+        # It is asked for its chances after it has seen the position, from which it may learn.
+        seat = self._seat if self.learns else None
+        shown = (
+            seat.look(position)
+            if seat
+            else views.show(game, learner.view, positions, game.legal(positions))
+        )
+        answers = ask(learner.agent.policy, shown.positions.copy(), shown.masks.copy())
+        chances = _for_real(shown, most_probable(answers) if self.likeliest else answers)
+        values = _values(learner, position, shown)
+        if seat:
+            action = seat.answer(shown, learner.agent.act_as_shown)
+        else:
+            move = int(draw_moves(chances[None], self.rng)[0])
+            action = move if move < game.n_actions else None
+        return Thought(position, chances, action, self._open_box(learner, shown, action), values)
 
-    def _open_box(self, seat: Seat, action: int | None) -> OpenBox | None:
-        if not has_boxes(seat.learner) or seat.shown is None:
+    def _open_box(self, learner: Learner, shown: Shown, action: int | None) -> OpenBox | None:
+        if not has_boxes(learner):
             return None
-        board, squares = seat.shown.positions[0], seat.shown.actions[0]
+        board, squares = shown.positions[0], shown.actions[0]
         drawn = None if action is None else squares.tolist().index(action)
-        for box in boxes(seat.learner, SEAT_NAMES[self.machine_seat]):
+        for box in boxes(learner, SEAT_NAMES[self.machine_seat]):
             if box.board.tobytes() == board.tobytes():
                 return OpenBox(box, squares, drawn)
         return None  # The move was forced.
 
 
-def _changes(beads: Floats) -> str:
+def _learns_here(learner: Learner) -> bool:
+    return learns_by_step(learner) and learner.agent.learns_from_people
+
+
+def _for_real(shown: Shown, numbers: Floats) -> Floats:
+    """A number for each move of the one position that was shown, in the real moves' order."""
+    return np.asarray(numbers[0, np.argsort(shown.actions[0])])
+
+
+def _values(learner: Learner, position: Position, shown: Shown) -> Floats | None:
+    if hasattr(learner.agent, "action_values"):
+        return np.asarray(
+            learner.action_values(position[None], learner.game.legal(position[None]))[0]
+        )
+    if hasattr(learner.agent, "priority_board"):
+        return _for_real(shown, learner.agent.outputs(shown.positions))
+    return None
+
+
+def _changes(opened: OpenBox, after: Floats, may_refill: bool) -> str:
+    before, drawn = opened.box.beads, opened.drawn
+    # Beads were to be taken, so only a refill can explain a gain, or the lack of any loss.
+    if may_refill and drawn is not None and ((after > before).any() or (after == before).all()):
+        return f"its last {NAMES[drawn]} taken, so it was refilled"
     parts = [
         f"{bead_count(abs(change))} {colour} {'added' if change > 0 else 'taken'}"
-        for colour, change in zip(NAMES, beads, strict=True)
+        for colour, change in zip(NAMES, after - before, strict=True)
         if change
     ]
     return ", ".join(parts) or "no change"

@@ -69,6 +69,7 @@ class Backprop(BuiltIn[Settings], EpisodeAgent):
     """A back-propagation network that memorises an evolved table."""
 
     settings_class = Settings
+    learns_from_people = False  # Its training games are played by the member on trial.
     view = "raw"
     file_options = ("table",)
     knowledge = "head start"

@@ -39,6 +39,7 @@ class Genetic(BuiltIn[Settings], EpisodeAgent):
     """An evolved table of replies."""
 
     settings_class = Settings
+    learns_from_people = False  # Its training games are played by the member on trial.
     knowledge = staticmethod(lambda options: "head start" if options["reflex"] else "moves")
     told = "The legal moves. To take a win or a block, unless reflex=false."
 
