@@ -249,6 +249,15 @@ def play(
     save: Save = None,
     web: Annotated[bool, Option("--web", help="Serve the play page on 127.0.0.1.")] = False,
     port: Annotated[int, Option(min=0, max=65535, help="Its port; 0 takes any free one.")] = 8961,
+    share: Annotated[
+        bool, Option("--share", help="Serve the local network too, behind a join code.")
+    ] = False,
+    address: Annotated[
+        str | None, Option(help="Share it at only this address of this computer's (all).")
+    ] = None,
+    data: Annotated[
+        Path | None, Option(help="The folder for the page's machines (your data folder).")
+    ] = None,
 ) -> None:
     """Play a machine, in the terminal or in a browser."""
     run("play", locals())

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents import Learner
+from menace_agents.core.learner import has_values
 from menace_agents.core.seat import Seat, learns_by_step
-from menace_agents.tabular.bead_plots import NAMES, bead_count, draw_beads
+from menace_agents.tabular.bead_plots import bead_count, draw_beads
 from menace_agents.tabular.matchboxes import Box, boxes, has_boxes
 from menace_gym import Game, InputError, get_game, views
 from menace_gym.arrays import Floats, Ints, Position
@@ -22,7 +23,7 @@ class OpenBox(NamedTuple):
     box: Box
     """As it was when the bead was drawn."""
     squares: Ints
-    """The real square that each colour stands for."""
+    """The real action that each colour stands for."""
     drawn: int | None
     """The colour. None if the box was empty."""
 
@@ -119,10 +120,11 @@ class PlaySession:
         if not opened or self.reward is None or not self.learner or not self.learns:
             return {}
         now, s = boxes(self.learner, SEAT_NAMES[self.machine_seat]), self.learner.settings
-        may_refill = s.empty == "refill" and {1: s.win, 0: s.draw, -1: s.loss}[int(self.reward)] < 0
+        refills = s.empty == "refill" and {1: s.win, 0: s.draw, -1: s.loss}[int(self.reward)] < 0
+        reinforced = {one.box.number for one in (opened[-1:] if s.rule == "gardner" else opened)}
         return {
-            one.box.number: _changes(one, now[one.box.number - 1].beads, may_refill)
-            for one in opened
+            n: _changes(one, now[n - 1].beads, refills and n in reinforced)
+            for n, one in {one.box.number: one for one in opened}.items()
         }
 
     def _repr_png_(self) -> bytes:
@@ -130,8 +132,8 @@ class PlaySession:
         opened = [(t.position, t.opened) for t in self.thoughts if t.opened]
         boards = np.array([*(position for position, _ in opened), self.match.seen_by(0)])
         captions = [
-            f"box {one.box.number}: {'empty' if one.drawn is None else NAMES[one.drawn]}"
-            for _, one in opened
+            f"box {box.number}: {'empty' if drawn is None else box.colour(drawn).name}"
+            for _, (box, _, drawn) in opened
         ]
         captions.append(self.outcome() if self.match.over else "Your move")
         seats = [self.machine_seat] * len(opened) + [0]
@@ -197,7 +199,7 @@ def _for_real(shown: Shown, numbers: Floats) -> Floats:
 
 
 def _values(learner: Learner, position: Position, shown: Shown) -> Floats | None:
-    if hasattr(learner.agent, "action_values"):
+    if has_values(learner):
         return np.asarray(
             learner.action_values(position[None], learner.game.legal(position[None]))[0]
         )
@@ -207,13 +209,13 @@ def _values(learner: Learner, position: Position, shown: Shown) -> Floats | None
 
 
 def _changes(opened: OpenBox, after: Floats, may_refill: bool) -> str:
-    before, drawn = opened.box.beads, opened.drawn
+    box, drawn, change = opened.box, opened.drawn, after - opened.box.beads
     # Beads were to be taken, so only a refill can explain a gain, or the lack of any loss.
-    if may_refill and drawn is not None and ((after > before).any() or (after == before).all()):
-        return f"its last {NAMES[drawn]} taken, so it was refilled"
+    if may_refill and drawn is not None and (change.max() > 0 or not change.any()):
+        return f"its last {box.colour(drawn).name} taken, so it was refilled"
     parts = [
-        f"{bead_count(abs(change))} {colour} {'added' if change > 0 else 'taken'}"
-        for colour, change in zip(NAMES, after - before, strict=True)
-        if change
+        f"{bead_count(abs(beads))} {box.colour(action).name} {'added' if beads > 0 else 'taken'}"
+        for action, beads in enumerate(change)
+        if beads
     ]
     return ", ".join(parts) or "no change"

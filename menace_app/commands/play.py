@@ -3,6 +3,7 @@
 import shlex
 from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ import menace_agents
 from menace_agents import Learner
 from menace_agents.core.lookup import find_player, is_saved, seat_note, split_saved
 from menace_agents.core.saving import check_destination, check_saveable
-from menace_agents.tabular.bead_plots import NAMES, bead_count
+from menace_agents.tabular.bead_plots import bead_count
 from menace_app.session import PlaySession, Thought
 from menace_app.terminal import failed, say
 from menace_gym import Game, InputError, get_game
@@ -30,8 +31,11 @@ def main(
     games: int | None = None,
     seed: int | None = None,
     save: Path | None = None,
+    **serving: Any,
 ) -> int:
-    """Play, and give the exit status. `seat` is the person's."""
+    """Play, and give the exit status. `seat` is the person's. `serving` is for the page."""
+    for flag in (flag for flag, value in serving.items() if value and not web):
+        raise InputError(f"--{flag} is for the play page, so it needs --web.")
     if player and opponent and player != opponent:
         raise InputError(f"You can play {player} or {opponent}, not both.")
     rng, name = np.random.default_rng(seed), player or opponent or "menace"
@@ -51,7 +55,7 @@ def main(
             )
         from menace_app.web import serve
 
-        serve(port, game, machine if player or opponent else None, own_seat, seed)
+        serve(port, game, machine if player or opponent else None, own_seat, seed, **serving)
         return 0
     if save:
         if not learner:
@@ -118,9 +122,11 @@ def _tell(game: Game, thought: Thought) -> None:
         box, squares, drawn = thought.opened
         say(f"MENACE opens box {box.number}:")
         for colour in np.flatnonzero(box.colours):
-            beads, name = bead_count(box.beads[colour]), NAMES[colour]
-            say(f"  {beads:>6} {name:6} for square {squares[colour]}")
-        say("The box is empty." if drawn is None else f"The bead drawn is {NAMES[drawn]}.")
+            beads, name = bead_count(box.beads[colour]), box.colour(colour).name
+            say(f"  {beads:>6} {name:6} for {game.action_name(squares[colour])}")
+        say(
+            "The box is empty." if drawn is None else f"The bead drawn is {box.colour(drawn).name}."
+        )
     if thought.action is not None:
         say(f"The machine chooses {game.action_name(thought.action)}.")
 

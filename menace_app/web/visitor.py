@@ -1,112 +1,250 @@
-"""One browser's machines."""
+"""One browser's machines: those in use, and those that a reset or an upload set aside."""
 
+import hashlib
 from copy import deepcopy
-from functools import cache
-from typing import Any
+from dataclasses import dataclass, field
+from secrets import token_hex
+from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import ValidationError
 
 from menace_agents import Learner, make
 from menace_agents.core.saving import unpack
-from menace_agents.core.spec import prepare
-from menace_agents.tabular.matchboxes import has_boxes
+from menace_agents.tabular.menace import Menace
+from menace_app.web import inputs
+from menace_app.web.history import History
+from menace_app.web.menu import machines_for
 from menace_app.web.room import Room
-from menace_gym import Game, InputError, get_game
+from menace_app.web.store import Entry, Shelf
+from menace_gym import Game, InputError
 from menace_gym.errors import one_of
-from menace_gym.evaluation.scoring import evaluator_class
-from menace_gym.opponents.players import OPPONENTS, SEAT_NAMES
+from menace_gym.opponents.players import SEAT_NAMES, names_opponent
 
-MAX_ROOMS, MAX_UNPACKED = 8, 8_000_000
-TABLES = ("menace", "q", "pegasus")
-OTHERS = ("swift", "hebbian", "ntuple", "genetic", "ppo", "dqn", "a2c")
-KEY = ("game", "machine", "seat")
-"""What names a room."""
+MAX_OPEN = 4
+"""Machines in memory. The others wait on disk."""
 GUEST = "yours"
 """The agent that was named on the command line."""
 
 
-@cache
-def machines_for(game: Game) -> tuple[str, ...]:
-    """All that a request can name. Tables would only fill the memory in a large game."""
+class Key(NamedTuple):
+    """A place on the menu."""
 
-    def plays(name: str) -> bool:
-        try:
-            return bool(prepare(name, game))
-        except InputError:
-            return False
+    game: str
+    machine: str
+    seat: str
 
-    return (*filter(plays, TABLES * evaluator_class(game).exact + OTHERS), *OPPONENTS)
+
+@dataclass
+class Place:
+    """A room, and how it stands with the store."""
+
+    room: Room
+    placed: int
+    id: str = field(default_factory=lambda: token_hex(8))
+    written: str | None = None
+    """The room's stamp when it last had nothing to write."""
+    latest: str | None = None
+    """The stamp that the store had in this place then. Another server may have changed it."""
+    size: int = 0
+    """Of its file. 0 until it is in the store."""
 
 
 class Visitor:
     def __init__(
-        self, game: Game, guest: Learner | str | None, seat: str, rng: np.random.Generator
+        self,
+        games: dict[str, Game],
+        guest: Learner | str | None,
+        start: Key,
+        shelf: Shelf,
+        rng: np.random.Generator,
     ) -> None:
-        self._guest, self._rng = guest if isinstance(guest, Learner) else None, rng
-        self._rooms: dict[tuple[str, str, str], Room] = {}
-        first = GUEST if self._guest else guest or machines_for(game)[0]
-        self.enter(game.name, str(first), seat if seat in SEAT_NAMES else "first")
+        self.games, self.shelf, self.key = games, shelf, start
+        self._guest, self._start, self._rng = guest, start, rng
+        self._guest_name = _fingerprint(guest) if isinstance(guest, Learner) else None
+        self._places: dict[Key, Place] = {}
+        self.notice: str | None = None
+        """Something to say in the next answer."""
+
+    @property
+    def place(self) -> Place:
+        return self._places[self.key]
 
     @property
     def room(self) -> Room:
-        return self._rooms[self.key]
+        return self.place.room
 
-    def machines(self, game: Game) -> tuple[str, ...]:
-        return (GUEST,) * bool(self._guest and self._guest.game is game) + machines_for(game)
+    def menu(self) -> dict[str, list[str]]:
+        """Each game's machines, with the guest, and any other kind that has been uploaded."""
+        menu = {name: list(machines_for(game)) for name, game in self.games.items()}
+        for game, machine, _ in (self._start, *self.kept().values()):
+            if game in menu and machine not in menu[game] and ":" not in machine:
+                menu[game].insert(0 if machine == GUEST else len(menu[game]), machine)
+        return menu
 
-    def enter(self, game: str, machine: str, seat: str) -> None:
-        """Go to a machine, which is as this visitor left it."""
-        key = (
-            game,
-            one_of("machine", machine, self.machines(get_game(game))),
-            one_of("seat", seat, SEAT_NAMES),
-        )
-        self._keep(key, self._rooms.get(key) or self._fresh(key, {}))
+    def kept(self) -> dict[Entry, Key]:
+        """Its machines on disk. One that came from another day's guest has a colon in its name."""
+        return {
+            e: Key(e.game, GUEST if e.machine == self._guest_name else e.machine, e.seat)
+            for e in self.shelf.entries()
+        }
+
+    def set_aside(self) -> list[Entry]:
+        """The machines that had this place before, the latest first."""
+        return [e for e, key in self.kept().items() if key == self.key and e.id != self.place.id]
+
+    def enter(self, key: Key) -> None:
+        """Go to a machine, which is as this browser left it."""
+        if key not in self._places:
+            one_of("game", key.game, self.games)
+            one_of("machine", key.machine, self.menu()[key.game])
+            one_of("seat", key.seat, SEAT_NAMES)
+        entry = next((entry for entry, its in self.kept().items() if its == key), None)
+        place, latest = self._places.get(key), entry.stamp if entry else None
+        if not place or place.latest != latest:
+            try:
+                place = self._opened(entry) if entry else self._fresh(key)
+            except InputError as error:
+                place = self._fresh(key)
+                self.notice = f"{error} It is still kept, and here is a fresh one."
+            place.latest = latest
+        self._go(key, place)
+
+    def check_space(self) -> None:
+        """Refuse to let the machine learn what could not be kept."""
+        if self.keeps(self.room):
+            if self.place.size > inputs.MAX_UPLOAD:
+                raise InputError("This machine has grown too large to learn more on the page.")
+            self.shelf.check_space(one_more=not self.place.size)
+
+    def keep(self) -> None:
+        """Write the machine, if it has changed."""
+        if self.keeps(self.room) and self.room.stamp != self.place.written:
+            try:
+                self._write(self.key, self.place)
+            except InputError as error:
+                self.notice = f"{error} Download this machine, or it will be lost."
+
+    @staticmethod
+    def keeps(room: Room) -> bool:
+        """A plug-in is kept as a table of its policy, which a large game has no room for."""
+        learner = room.learner
+        return bool(learner and room.learns and (learner.agent_spec.built_in or room.game.small))
 
     def reset(self, options: dict[str, Any]) -> None:
-        if options and not (self.room.learner and has_boxes(self.room.learner)):
+        learner = self.room.learner
+        if options and not (learner and isinstance(learner.agent, Menace)):
             raise InputError("Only MENACE has beads and rewards to change.")
-        self._replace(self.key, self._fresh(self.key, options))
+        self._put(self.key, self._fresh(self.key, options))
 
     def upload(self, content: bytes) -> None:
-        learner = unpack(content, "That file", self._seed(), MAX_UNPACKED, only="menace")
-        if not has_boxes(learner):
-            raise InputError(f"That MENACE plays {learner.game.title}, so it has no matchboxes.")
-        seat = learner.seat if learner.seat in SEAT_NAMES else self.key[2]
-        self._replace(
-            (learner.game.name, "menace", seat), Room(learner.game, learner, seat, self._rng)
+        learner = inputs.uploaded(content, self.games, self._seed())
+        seat = learner.seat if learner.seat in SEAT_NAMES else self.key.seat
+        history = History(earlier=_games_of(learner), uploaded=True)
+        room = Room(learner.game, learner, seat, self._rng, history)
+        self._put(Key(learner.game.name, learner.name, seat), Place(room, 0))
+        self.notice = (
+            f"Uploaded: {learner.name}, which plays {learner.game.title} and moves {seat}."
         )
 
-    def undo(self) -> None:
-        """Bring back the machine that the last reset or upload replaced."""
-        if not self.room.replaced:
+    def bring_back(self, machine: str | None = None) -> None:
+        """Use a machine again: by default, the last that was set aside in this place."""
+        entry = self.find(machine) if machine else next(iter(self.set_aside()), None)
+        if not entry:
             raise InputError("There is nothing to undo.")
-        self._replace(self.key, self.room.replaced)
+        key = self.kept()[entry]
+        if key in self._places and self._places[key].id == entry.id:
+            return self.enter(key)
+        if entry.game not in self.games:
+            raise InputError(f"To open that machine, start the server with the game {entry.game}.")
+        place = self._opened(entry)
+        if ":" in key.machine and place.room.learner:
+            key = key._replace(machine=place.room.learner.name)
+        return self._put(key, place)
 
-    def _replace(self, key: tuple[str, str, str], room: Room) -> None:
-        room.replaced = earlier = self._rooms.get(key) or self._fresh(key, {})
-        earlier.replaced = None
-        self._keep(key, room)
+    def delete(self, machine: str) -> None:
+        self.shelf.delete(self.find(machine).id)
+        self._places = {key: place for key, place in self._places.items() if place.id != machine}
+        self.enter(self.key if self.key.machine in self.menu()[self.key.game] else self._start)
 
-    def _fresh(self, key: tuple[str, str, str], options: dict[str, Any]) -> Room:
-        game, name, seat = key
-        machine: Learner | str = name
-        if name == GUEST and self._guest:
-            machine = (
-                make("menace", game, self._seed(), **options) if options else deepcopy(self._guest)
-            )
-        elif name not in OPPONENTS:
-            machine = make(name, game, self._seed(), **options)
-        if isinstance(machine, Learner):
-            machine.seat = seat
-        return Room(get_game(game), machine, seat, self._rng)
+    def find(self, machine: str) -> Entry:
+        for entry in self.shelf.entries():
+            if entry.id == machine:
+                return entry
+        raise InputError("That machine has been deleted.")
 
-    def _keep(self, key: tuple[str, str, str], room: Room) -> None:
-        self._rooms.pop(key, None)
-        self._rooms[key], self.key = room, key
-        if len(self._rooms) > MAX_ROOMS:
-            others = list(self._rooms)[:-1]  # The least recent first.
-            del self._rooms[next((k for k in others if self._rooms[k].untouched), others[0])]
+    def _put(self, key: Key, place: Place) -> None:
+        """Give a place to another machine. The one that had it is set aside, unless it is blank."""
+        earlier = self._places.get(key)
+        blank = earlier if earlier and earlier.size and earlier.room.history.untouched else None
+        if self.keeps(place.room):
+            if not place.size:
+                self.shelf.check_space(one_more=not blank)
+            if earlier and earlier.room.stamp != earlier.written:
+                self._write(key, earlier)
+            place.placed = self.shelf.next_place()
+            self._write(key, place)
+            if blank:
+                self.shelf.delete(blank.id)
+        self._go(key, place)
+
+    def _go(self, key: Key, place: Place) -> None:
+        self._places.pop(key, None)
+        self._places[key], self.key = place, key
+        for old, each in list(self._places.items())[:-MAX_OPEN]:
+            unwritten = self.keeps(each.room) and each.room.stamp != each.written
+            if old.machine != GUEST and not unwritten:  # A plug-in learns no more once it is read.
+                del self._places[old]
+
+    def _write(self, key: Key, place: Place) -> None:
+        room, history = place.room, place.room.history
+        name = self._guest_name if key.machine == GUEST and self._guest_name else key.machine
+        games = None if history.earlier is None and not history.played else history.games
+        entry = Entry(place.id, key.game, name, key.seat, place.placed, room.stamp, games)
+        content = room.file()
+        self.shelf.write(entry, content, history.model_dump_json())
+        place.written, place.latest, place.size = room.stamp, room.stamp, len(content)
+
+    def _opened(self, entry: Entry) -> Place:
+        (content, text), game = self.shelf.read(entry), self.games[entry.game]
+        learner = unpack(content, "Your machine", self._seed(), game=game)
+        try:
+            history = History.model_validate_json(text)
+        except ValidationError:  # The charts are lost, but not the machine.
+            history = History(earlier=entry.games, uploaded=True)
+        room = Room(game, learner, entry.seat, self._rng, history)
+        room.stamp = entry.stamp
+        return Place(room, entry.placed, entry.id, entry.stamp, entry.stamp, len(content))
+
+    def _fresh(self, key: Key, options: dict[str, Any] | None = None) -> Place:
+        game, machine, history = self.games[key.game], key.machine, History()
+        player: Learner | str = machine
+        if machine == GUEST and isinstance(self._guest, Learner):
+            machine = self._guest.name
+            if not options:
+                player = deepcopy(self._guest)
+                history.earlier = _games_of(player)
+        if machine == "snapshot" and isinstance(player, str):
+            raise InputError("This is a saved plug-in's policy, so there is no fresh one to make.")
+        if isinstance(player, str) and not names_opponent(machine):
+            player = make(machine, game, self._seed(), **options or {})
+        if isinstance(player, Learner):
+            player.seat = key.seat
+        room = Room(game, player, key.seat, self._rng, history)
+        return Place(room, self.shelf.next_place(), written=room.stamp)
 
     def _seed(self) -> int:
         return int(self._rng.integers(2**31))
+
+
+def _games_of(learner: Learner) -> int | None:
+    games = getattr(learner, "games", None)
+    return int(games) if learner.agent_spec.built_in and games is not None else None
+
+
+def _fingerprint(guest: Learner) -> str:
+    """The guest's name on disk. Tomorrow's guest may be another, and must not be hidden by it."""
+    spec = guest.agent_spec
+    arrays = guest.agent.arrays().values() if hasattr(guest.agent, "arrays") else ()
+    parts = [repr((spec, spec.checksum())).encode(), *(array.tobytes() for array in arrays)]
+    return f"{GUEST}:{hashlib.sha256(b''.join(parts)).hexdigest()[:16]}"

@@ -46,7 +46,7 @@ class Box(NamedTuple):
 
 
 def has_boxes(learner: Learner) -> bool:
-    return isinstance(learner.agent, Menace) and learner.game.name == "tictactoe"
+    return isinstance(learner.agent, Menace) and learner.game.name in GAMES
 
 
 def boxes(learner: Learner, seat: str | None = None) -> list[Box]:
@@ -60,7 +60,7 @@ def boxes(learner: Learner, seat: str | None = None) -> list[Box]:
     >>> len(boxes(make("menace,rule=gardner", "hexapawn"), "second"))
     19
     """
-    if not isinstance(learner.agent, Menace) or learner.game.name not in GAMES:
+    if not has_boxes(learner):
         raise InputError(
             f"Only a tic-tac-toe menace or a Hexapawn one has matchboxes, and this is {learner!r}."
         )

@@ -1,42 +1,42 @@
 // Asks the server for the state, draws it, and passes on what the visitor does.
 
-import { drawPriority, drawTable } from "./board.js";
-import { drawOpen, drawWall, lookInside, miniBoard } from "./boxes.js";
-import { drawCharts } from "./charts.js";
-import { $, arrowKeys, html, number, percent } from "./dom.js";
+import { drawPriority, drawTable, focusBoard } from "./board.js";
+import { drawOpen, drawWall, lookInside } from "./boxes.js";
+import { drawCharts, drawProof } from "./charts.js";
+import { $, arrowKeys, confirmed, html, show, svg } from "./dom.js";
+import { miniBoard } from "./pictures.js";
+import { OutOfDate, act, busy, request, tell } from "./server.js";
+import { adoptRule, drawKept, drawSettings, notePending, typedSettings } from "./workshop.js";
 
 const FRAMES = 10; // Training goes in this many requests, so that the curves are seen to grow.
-const main = document.querySelector("main");
+const PLACE = ["game", "machine", "seat"];
 let state;
-let queue = Promise.resolve();
-let waiting = 0;
 let coaching = false;
+let exampleFor; // The stamp of the machine that the example game beats.
+let verdicts;
+let lifted;
 
-// Each request names its machine, because another tab may have gone to a different one.
-const address = (name) => `/api/${name}?${new URLSearchParams(state && { game: state.game, machine: state.machine, seat: state.seat })}`;
+// A request names its machine, and quotes what the page shows of it, which another tab may have changed.
+const quoting = (...names) => Object.fromEntries(state ? [...PLACE, ...names].map((name) => [name, state[name]]) : []);
+const ask = async (name, body) => (await request(name, quoting("stamp", "deal"), body)).json();
 
-async function ask(name, body) {
-  const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const post = { method: "POST", ...(body instanceof File ? { body } : json) };
-  const response = await fetch(address(name), body && post).catch(() => {
-    throw new Error("The server does not answer. Is menace-gym play --web still running?");
+// Do something, and then leave the page true, whatever came of it.
+function perform(work) {
+  act(async () => {
+    tell("");
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof OutOfDate)) throw error;
+      draw(error.state);
+    } finally {
+      if (state) drawMenus(false);
+    }
+    await drawExample();
   });
-  const answer = await response.json().catch(() => ({ error: response.status === 413 ? "That file is too large to be a machine." : response.statusText }));
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
 }
 
-// One thing at a time, in the order that it was asked for.
-function act(work) {
-  main.ariaBusy = ++waiting > 0;
-  queue = queue
-    .then(work)
-    .then(() => "", (error) => error.message)
-    .then((message) => {
-      Object.assign($("error"), { textContent: message, hidden: !message });
-      main.ariaBusy = --waiting > 0;
-    });
-}
+const send = (name, body = {}, renewed = false) => perform(async () => draw(await ask(name, body), renewed));
 
 function offer(select, choices, chosen) {
   if ([...select.options].map((option) => option.value).join() !== choices.map(([value]) => value).join()) {
@@ -45,115 +45,158 @@ function offer(select, choices, chosen) {
   if (chosen) select.value = chosen;
 }
 
-function draw(fresh) {
-  const { games, game, machine, seat, matchboxes, teachers, readings, record, replaced } = fresh;
-  const moved = ["game", "machine", "seat"].some((key) => fresh[key] !== state?.[key]);
-  const changed = moved || JSON.stringify(matchboxes?.settings) !== JSON.stringify(state.matchboxes?.settings);
-  state = fresh;
+function drawMenus(moved) {
+  const { games, game, machine, seat, teachers, teacher } = state;
   offer($("game"), Object.entries(games).map(([name, { title }]) => [name, title]), game);
   offer($("machine"), games[game].machines.map((name) => [name]), machine);
-  offer($("teacher"), teachers.map((name) => [name]), moved && fresh.teacher);
+  offer($("teacher"), teachers.map((name) => [name]), moved && teacher);
   $("seat").value = seat;
-  $("download").href = address("download");
-  $("how").textContent = fresh.rules;
+}
+
+function draw(fresh, renewed = false) {
+  const { game, seat, matchboxes, teachers } = fresh;
+  const moved = PLACE.some((key) => fresh[key] !== state?.[key]);
+  if (fresh.deal !== state?.deal) verdicts = lifted = undefined;
+  if (moved || !fresh.advice || fresh.unbeatable) coaching = false;
+  if (fresh.notice) tell(fresh.notice);
+  state = fresh;
+  drawMenus(moved);
+  const [rules, ...more] = fresh.rules.split("\n\n");
+  const paragraph = (text) => html(/ {3}/.test(text) ? "pre" : "p", {}, text); // Some games draw their rules.
+  $("how").replaceChildren(html("p", {}, html("b", {}, "The rules. "), rules), ...more.map(paragraph));
   $("about").textContent = fresh.about;
-  $("record").textContent = `Moving ${seat}, the machine has won ${number(record[0])}, drawn ${number(record[1])} and lost ${number(record[2])}.`;
-  $("replaced").hidden = replaced === null;
-  $("replaced").firstChild.textContent = `This machine has replaced one that played ${number(replaced ?? 0)} games here.`;
-  $("learning").hidden = $("workshop").hidden = !teachers.length;
-  $("open").hidden = $("boxes").hidden = $("meaning").hidden = $("rules").hidden = $("rules").disabled = !matchboxes;
-  $("proof").hidden = !readings.length;
-  if (moved) coach(false);
-  if (teachers.length) drawCharts(fresh, $("teacher").value);
-  if (readings.length) drawProof(readings.at(-1)[1].random.worst_loss, fresh.worstLoss);
-  drawTable(fresh.table, coaching ? advice(fresh.winning) : undefined);
-  drawPriority(fresh.priority);
-  for (const input of changed && matchboxes ? $("rules").elements : []) input.value = inForce(input);
-  notePending();
+  $("record").textContent = fresh.career;
+  $("invite").hidden = !fresh.shared;
+  $("learning").hidden = $("controls").hidden = !teachers.length;
+  $("train-most").hidden = !fresh.quick;
+  $("open").hidden = $("boxes").hidden = !matchboxes;
+  $("options").hidden = Boolean(matchboxes);
+  drawPlay();
+  drawTraining();
+  drawPriority(fresh.priority, fresh.table);
+  drawSettings(fresh.options, renewed || moved);
+  drawKept(fresh);
   if (!matchboxes) return;
-  drawOpen(matchboxes);
-  drawWall(matchboxes, `${seat} ${matchboxes.wall.length}`);
+  drawOpen(matchboxes, fresh.likeliest);
+  drawWall(matchboxes, `${game} ${seat} ${matchboxes.wall.length}`);
 }
 
-const inForce = (input) => [state.matchboxes.settings[input.name]].flat().join("/");
-const typed = (input) => input.value.trim().replace(/^\+/, "").replace(input.name === "beads" ? /[\s,/]+/g : /\s+/g, "/");
-
-function notePending() {
-  $("pending").hidden = !state.matchboxes || [...$("rules").elements].every((input) => typed(input) === inForce(input));
+function drawPlay() {
+  const { table, advice, unbeatable, likeliest, solved } = state;
+  const stars = coaching && { marks: Object.fromEntries(advice.stars.map((action) => [action, "★"])), legend: advice.words };
+  const solver = verdicts && { marks: verdicts, legend: "What each move does for you, if both sides then play perfectly." };
+  drawTable(table, { advice: solver || stars || undefined, lifted, values: !state.priority });
+  Object.assign($("verdicts"), { hidden: !solved, disabled: table.over });
+  Object.assign($("beat"), { hidden: !advice || unbeatable, ariaPressed: coaching });
+  Object.assign($("likeliest"), { hidden: !unbeatable, ariaPressed: Boolean(likeliest) });
 }
 
-function drawProof(greedyRisk, risk) {
-  $("badge").hidden = greedyRisk > 0;
-  $("beat").hidden = greedyRisk === 0;
-  if (greedyRisk === 0) coach(false);
-  const lead = greedyRisk ? "A" : "But it still chooses by chance, so a";
-  $("risk").textContent = risk ? `${lead} player who knows its odds can win ${percent(risk)} of games.` : "";
+function drawTraining() {
+  if (state.teachers.length) drawCharts(state, $("teacher").value);
+  drawProof(state, $("teacher").value);
 }
 
-function coach(on, line = []) {
-  coaching = $("beat").ariaPressed = on;
-  const figure = (step) => html("figure", {}, miniBoard(step.marks, step.square), html("figcaption", {}, step.caption));
-  $("line-title").textContent = line.length ? "Follow the stars on the board. Here is one game that its likeliest moves lose:" : "";
-  $("line").replaceChildren(...line.map(figure));
+// The example is asked for again whenever the machine has changed.
+async function drawExample() {
+  if (!coaching || exampleFor !== state.stamp) {
+    const line = coaching ? await (await request("beat", quoting())).json() : [];
+    const figure = ({ marks, square, caption }) => html("figure", {}, miniBoard(marks, state.table.side, square), html("figcaption", {}, caption));
+    $("line-title").textContent = line.length ? "One game that its likeliest moves lose, as it plays now:" : "";
+    $("line").replaceChildren(...line.map(figure));
+    exampleFor = coaching && state.stamp;
+  }
 }
 
-// Stars on the moves with the best chance of winning. The chances come from the server.
-function advice(winning) {
-  if (!winning) return undefined;
-  const best = Math.max(...winning);
-  if (!best) return { marks: {}, legend: "From here you cannot beat it. Start a new game." };
-  const marks = winning.map((chance) => (chance > best - 1e-9 ? "★" : ""));
-  return { marks, legend: `★ is your best try: following the stars, your chance of winning is ${percent(best)}.` };
+async function download(query) {
+  const response = await request("download", query);
+  const [, name] = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/);
+  html("a", { href: URL.createObjectURL(await response.blob()), download: name }).click();
 }
 
-const send = (name, body = {}) => act(async () => draw(await ask(name, body)));
+const mayLeaveGame = (deed) => !state.unfinished || confirmed("You are in the middle of a game. It will be left unfinished, and the machine will learn nothing from it.", deed);
+
+// A button beside the board gives the focus back to it.
+function beside(id, work) {
+  $(id).addEventListener("click", () =>
+    perform(async () => {
+      await work();
+      drawPlay();
+      focusBoard();
+    }),
+  );
+}
+
+beside("new", async () => draw(await ask("new", {})));
+beside("verdicts", async () => (verdicts = await ask("verdicts")));
+beside("beat", async () => {
+  [coaching, verdicts] = [!coaching, undefined];
+  if (coaching && state.table.over) draw(await ask("new", {}));
+});
+beside("likeliest", async () => (await mayLeaveGame("Start again")) && draw(await ask("new", { likeliest: !state.likeliest })));
 
 $("choose").addEventListener("change", () => {
-  const [game, machine, seat] = ["game", "machine", "seat"].map((id) => $(id).value);
+  const [game, machine, seat] = PLACE.map((id) => $(id).value);
   const { machines } = state.games[game];
   send("enter", { game, seat, machine: machines.includes(machine) ? machine : machines[0] });
 });
-$("table").addEventListener("click", ({ target }) => {
-  const cell = target.closest('[aria-disabled="false"]');
-  if (cell && !waiting) send("move", { action: +cell.dataset.action });
+$("play").addEventListener("click", ({ target }) => {
+  const { action, lift } = target.closest("button")?.dataset ?? {};
+  if (busy()) return;
+  if (action !== undefined) return send("move", { action: +action });
+  if (lift === undefined) return;
+  lifted = lifted === +lift ? undefined : +lift;
+  drawPlay();
 });
-$("new").addEventListener("click", () => send("new"));
-$("verdicts").addEventListener("click", () =>
-  act(async () => drawTable(state.table, { marks: await ask("verdicts"), legend: "What each move does for you, if both sides then play perfectly." })),
-);
-$("teacher").addEventListener("change", () => drawCharts(state, $("teacher").value));
+$("teacher").addEventListener("change", drawTraining);
 for (const button of document.querySelectorAll("[data-games]")) {
   button.addEventListener("click", () => {
     const opponent = $("teacher").value;
-    act(async () => {
-      for (let frame = 0; frame < FRAMES; frame++) {
-        draw(await ask("train", { games: button.dataset.games / FRAMES, opponent }));
-      }
-      if (coaching) coach(true, await ask("beat"));
+    perform(async () => {
+      if (!(await mayLeaveGame("Train anyway"))) return;
+      for (let frame = 0; frame < FRAMES; frame++) draw(await ask("train", { games: button.dataset.games / FRAMES, opponent }));
     });
   });
 }
-$("beat").addEventListener("click", () =>
-  act(async () => {
-    coach(!coaching, coaching ? [] : await ask("beat"));
-    draw(state);
-  }),
-);
-$("rules").addEventListener("input", notePending);
+$("rules").addEventListener("input", ({ target }) => {
+  if (target.name === "rule") adoptRule(state.options, target.value);
+  notePending();
+});
 $("settings").addEventListener("submit", (event) => {
   event.preventDefault();
-  coach(false);
-  send("reset", Object.fromEntries([...(state.matchboxes ? $("rules").elements : [])].map((input) => [input.name, typed(input)])));
+  send("reset", typedSettings(), true);
 });
-$("undo").addEventListener("click", () => send("undo"));
+$("undo").addEventListener("click", () => send("undo", {}, true));
+$("download").addEventListener("click", () => perform(() => download(quoting("stamp"))));
 $("upload").addEventListener("change", ({ target }) => {
-  if (target.files.length) send("upload", target.files[0]);
+  if (target.files.length) send("upload", target.files[0], true);
   target.value = "";
+});
+$("kept").addEventListener("click", async ({ target }) => {
+  const { deed, id, words } = target.dataset;
+  if (deed === "download") perform(() => download({ id }));
+  if (deed === "open" || (deed === "delete" && (await confirmed(`Delete this for good? ${words}.`, "Delete")))) send(deed, { id }, true);
 });
 $("wall").addEventListener("click", ({ target }) => {
   const box = target.closest("[data-box]");
   if (box) lookInside(state.matchboxes, +box.dataset.box);
 });
-for (const id of ["board", "spare", "wall"]) arrowKeys($(id));
+$("invite").addEventListener("click", () =>
+  perform(async () => {
+    const { link, dots } = await ask("invitation");
+    const d = dots.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : ""))).join("");
+    const frame = { class: "qr", viewBox: `-4 -4 ${dots.length + 8} ${dots.length + 8}`, role: "img", "aria-label": "The link as a QR code" };
+    show(svg("svg", frame, svg("path", { d })), html("p", { class: "link" }, link));
+  }),
+);
+for (const id of ["notice", "error"]) $(id).addEventListener("click", () => tell(""));
+document.addEventListener("visibilitychange", () => {
+  // On coming back to this tab, catch up with whatever has happened in another.
+  if (!state || document.hidden || busy()) return;
+  act(async () => {
+    await ask("check").catch((error) => error instanceof OutOfDate && draw(error.state));
+    await drawExample();
+  });
+});
+for (const id of ["board", "spare", "moves", "wall"]) arrowKeys($(id));
 
-act(async () => draw(await ask("state")));
+perform(async () => draw(await ask("state")));

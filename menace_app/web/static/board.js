@@ -1,71 +1,132 @@
 // The board and the pieces beside it. What is legal, and who has won, comes from the server.
 
-import { $, html, percent, svg } from "./dom.js";
+import { $, html, oneTabStop, percent, svg } from "./dom.js";
+import { arrow, picture } from "./pictures.js";
 
-// A mark or a piece, from its description in words, in a square of side 1 around (x, y).
-export function shape(words, x = 0.5, y = 0.5) {
-  const pen = { class: words, fill: "none", "stroke-width": 0.11, "stroke-linecap": "round" };
-  if (words === "") return null;
-  if (words === "O") return svg("circle", { ...pen, cx: x, cy: y, r: 0.25 });
-  if (words === "X") return svg("path", { ...pen, d: `M${x - 0.22} ${y - 0.22}l.44 .44m0 -.44l-.44 .44` });
-  const has = (word) => words.split(" ").includes(word);
-  const r = has("big") ? 0.32 : 0.19;
-  const body = { x: x - r, y: y - r, width: 2 * r, height: 2 * r, rx: has("round") ? r : 0.02 };
-  return svg(
-    "g",
-    { stroke: "#111", "stroke-width": 0.02 },
-    svg("rect", { ...body, fill: has("dark") ? "#33261a" : "#f0c878" }),
-    has("hollow") && svg("circle", { cx: x, cy: y, r: 0.45 * r, fill: "white" }),
-  );
-}
+const STAR = "★";
+const signed = (value) => value.toLocaleString("en", { signDisplay: "exceptZero", minimumFractionDigits: 2, maximumFractionDigits: 2 });
 
-const picture = (words) => svg("svg", { viewBox: "0 0 1 1", "aria-hidden": true }, shape(words));
+// A move is shown on a square if it only puts something there, and no other move does so too.
+const onSquare = (move, all) => move.from === null && move.to !== null && all.filter((other) => other.to === move.to).length === 1;
 
-// `advice` is a word or sign for some of the moves, with a legend. It takes the place of the percentages.
-export function drawTable(table, advice) {
-  const verdicts = advice?.marks ?? {};
-  function cell(action, noun, label, words) {
-    const chance = !advice && table.chances[action] > 0 && percent(table.chances[action]);
-    const spoken = [`${noun} ${label}`, words || "empty", verdicts[action], chance && `its chance was ${chance}`];
+// `advice` is a word or sign for some of the moves, with a legend. It takes the place of the
+// machine's numbers. `lifted` is the square of a piece that the person has picked up.
+export function drawTable(table, { advice, lifted, values }) {
+  const { moves, considered, side } = table;
+  const marks = advice?.marks ?? {};
+  const spare = new Set(table.spare.map(([action]) => action));
+  const [placing, thinking] = [moves, considered].map((all) => all.filter((move) => onSquare(move, all)));
+
+  function cell({ noun, label, words, plays, lifts, advised, thought, classes = [] }) {
+    const chance = !advice && thought?.chance > 0 && percent(thought.chance);
+    const value = !advice && values && Number.isFinite(thought?.value) && signed(thought.value);
+    const mark = marks[advised];
+    const spoken = [noun, words || "empty", mark, chance && `its chance was ${chance}`, value && `its value was ${value}`];
     return html(
       "button",
       {
-        class: table.chosen.includes(action) ? "cell chosen" : "cell",
-        "data-action": action,
-        "aria-disabled": !table.legal.includes(action),
-        "aria-label": spoken.filter(Boolean).join(", "),
+        class: ["cell", thought?.chosen && "chosen", ...classes].filter(Boolean).join(" "),
+        ...(plays === undefined ? {} : { "data-action": plays }),
+        ...(lifts === undefined ? {} : { "data-lift": lifts, "aria-pressed": lifts === lifted }),
+        "aria-disabled": plays === undefined && lifts === undefined,
+        "aria-label": [...spoken, classes.includes("ending") && "it ended the game"].filter(Boolean).join(", "),
       },
       picture(words),
       html("small", { class: "number" }, `${label}`),
+      value && html("small", { class: "value" }, value),
       chance && html("small", { class: "chance" }, chance),
-      verdicts[action] && html("b", verdicts[action] === "★" ? { class: "star" } : {}, verdicts[action]),
+      mark && html("b", mark === STAR ? { class: "star" } : {}, mark),
     );
   }
 
-  const focused = document.activeElement.dataset.action;
-  $("board").style.setProperty("--side", table.side);
-  $("board").replaceChildren(...table.squares.map((words, s) => cell(s, "square", s, words)));
-  $("spare").replaceChildren(...table.spare.map(([a, label, words]) => cell(a, "piece", label, words)));
-  $("hand").replaceChildren(...table.hand.flatMap((words) => [picture(words), `In hand: ${words || "nothing"}`]));
-  $("status").textContent = table.status;
-  const percentages = $("table").querySelector(".chance") && "The percentages were the machine's chances of each move, on its last turn.";
-  $("legend").textContent = advice?.legend ?? percentages;
-  $("verdicts").disabled = table.over;
-  if (focused !== undefined) {
-    const next = table.legal.includes(+focused) ? focused : table.legal[0];
-    (document.querySelector(`[data-action="${next}"]`) ?? $("new")).focus();
+  function square(words, at) {
+    const own = placing.find((move) => move.to === at);
+    const dropped = table.gravity && placing.find((move) => move.to % side === at % side);
+    const carried = moves.find((move) => move.from === lifted && move.to === at);
+    return cell({
+      noun: table.gravity ? `column ${at % side}, row ${Math.floor(at / side)}` : `square ${table.labels[at]}`,
+      label: table.labels[at],
+      words,
+      plays: (own || dropped || carried)?.action,
+      lifts: moves.some((move) => move.from === at) ? at : undefined,
+      advised: own?.action,
+      thought: thinking.find((move) => move.to === at),
+      classes: [table.line.includes(at) && "ending", carried && "target"],
+    });
   }
+
+  function piece([action, label, words]) {
+    const plays = table.legal.includes(action) ? action : undefined;
+    return cell({ noun: `piece ${label}`, label, words, plays, advised: action, thought: considered.find((move) => move.action === action) });
+  }
+
+  const listed = (all, shown) => all.filter((move) => !shown.includes(move) && !spare.has(move.action));
+  const button = ({ action, name }) => html("button", { "data-action": action, "aria-disabled": false }, name, marks[action] && html("b", {}, marks[action]));
+  const arrows = [
+    ...considered.filter((move) => move.chosen && move.from !== null && move.to !== null).map((move) => arrow(move, side, "#b9bfc7", 0.05)),
+    ...moves.filter((move) => marks[move.action] === STAR && move.from !== null && move.to !== null).map((move) => arrow(move, side, "#e8c62a", 0.1)),
+  ];
+
+  const rows = Math.ceil(table.squares.length / side);
+  const focused = [...$("play").querySelectorAll("button")].indexOf(document.activeElement);
+  const overlay = svg("svg", { class: "arrows", viewBox: `0 0 ${side} ${rows}`, "aria-hidden": true }, arrows);
+  $("board").style.setProperty("--side", side);
+  $("board").style.setProperty("--rows", rows);
+  $("board").replaceChildren(...table.squares.map(square), overlay);
+  $("spare").replaceChildren(...table.spare.map(piece));
+  $("moves").replaceChildren(...listed(moves, placing).map(button));
+  $("hand").replaceChildren(...table.hand.filter(Boolean).flatMap((words) => [picture(words), `In hand: ${words}`]));
+  $("you").replaceChildren(...(table.you ? [picture(table.you), `You are ${table.you}`] : []));
+  $("status").textContent = table.status;
+  drawOptions(listed(considered, thinking).filter((move) => !table.spare.length), values);
+  $("legend").textContent = advice?.legend ?? legend();
+  for (const id of ["board", "spare", "moves"]) oneTabStop($(id), $(id).querySelector('[aria-disabled="false"]') ?? $(id).firstChild);
+  if (focused >= 0) focusBoard(focused);
 }
 
-export function drawPriority(ranks) {
+function legend() {
+  const chances = $("play").querySelector(".chance") && "Percentages: its chance of each move, on its last turn.";
+  const values = $("play").querySelector(".value") && "Signed numbers: what it thought each was worth, where a win is +1 and a loss −1.";
+  return [chances, values].filter(Boolean).join(" ");
+}
+
+// The focus goes to a move that can be made. With none, it stays on the board, where Enter does nothing.
+export function focusBoard(place = 0) {
+  const buttons = [...$("play").querySelectorAll("button")];
+  const playable = (button) => button?.dataset.action !== undefined;
+  const starred = buttons.find((button) => playable(button) && button.textContent.includes(STAR));
+  const target = buttons.find((button) => button.classList.contains("target"));
+  const cell = buttons[place]?.closest("#board") ? buttons[place] : buttons[0];
+  (target ?? starred ?? (playable(buttons[place]) ? buttons[place] : buttons.find(playable)) ?? cell).focus({ preventScroll: true });
+}
+
+// The machine's last choice, where its moves are not squares on which to write the numbers.
+function drawOptions(options, values) {
+  const known = options.filter((move) => move.chance !== null);
+  const valued = values && known.some((move) => move.value !== null);
+  const row = ({ name, chance, value, chosen }) =>
+    html(
+      "tr",
+      chosen ? { class: "drawn" } : {},
+      html("td", {}, name),
+      html("td", {}, html("meter", { value: chance, "aria-hidden": true }), ` ${percent(chance)}`),
+      valued && html("td", {}, value === null ? "" : signed(value)),
+    );
+  const head = html("tr", {}, ["On its last turn", "Chance", valued && "Value"].filter(Boolean).map((words) => html("th", {}, words)));
+  $("options").replaceChildren(...(known.length ? [head, ...known.map(row)] : []));
+}
+
+export function drawPriority(ranks, table) {
   if (!ranks) return $("priority").replaceChildren();
+  if (!ranks.length) return $("priority").replaceChildren(html("p", {}, "Its priority board appears when it has placed a piece."));
   const grid = html("div", { class: "ranks" });
-  grid.style.setProperty("--side", Math.sqrt(ranks.length));
-  for (const rank of ranks) {
+  grid.style.setProperty("--side", table.side);
+  ranks.forEach((rank, square) => {
+    const cell = grid.appendChild(html("span", table.chosen.includes(square) ? { class: "chosen" } : {}, rank && `${rank}`));
     const light = 28 + (68 * (rank - 1)) / (ranks.length - 1);
-    const square = grid.appendChild(html("span", {}, `${rank}`));
-    Object.assign(square.style, { background: `hsl(205 55% ${light}%)`, color: light < 46 ? "white" : "black" });
-  }
-  const note = "How it ranks the squares. With very strong weights it can no longer tell the best apart, and takes the first free one.";
-  $("priority").replaceChildren(html("h3", {}, "Priority board: 1 is its favourite"), grid, html("p", { class: "quiet" }, note));
+    if (rank) Object.assign(cell.style, { background: `hsl(205 55% ${light}%)`, color: light < 46 ? "white" : "black" });
+  });
+  const tied = ranks.filter((rank) => rank === 1).length;
+  const note = tied > 1 ? `Its network gave ${tied} free squares the same top output, so it took the first of them.` : "It took the free square with the highest output.";
+  $("priority").replaceChildren(html("h3", {}, "Priority board, on its last turn: 1 is its favourite"), grid, html("p", { class: "quiet" }, note));
 }

@@ -1,13 +1,15 @@
-// Two line charts. Lines differ in their dashes and are named at their ends, so colour is extra.
+// Two line charts, and what is proved beside them.
+// Lines differ in their dashes and are named at their ends, so colour is extra.
 
 import { $, html, number, percent, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM, LINE] = [480, 150, 62, 104, 10, 24, 16];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM, LINE] = [480, 132, 62, 104, 10, 24, 16];
 const ENDINGS = { win: ["#0068a3", "none"], draw: ["#5b616c", "2 4"], loss: ["#b84e00", "8 4"] };
 
 function chart(title, lines, [low, high], format) {
-  const games = Math.max(lines[0].points.at(-1)[0], 10);
-  const x = (played) => LEFT + (played / games) * (WIDTH - LEFT - RIGHT);
+  const [first] = lines[0].points[0];
+  const games = Math.max(lines[0].points.at(-1)[0], first + 10);
+  const x = (played) => LEFT + ((played - first) / (games - first)) * (WIDTH - LEFT - RIGHT);
   const y = (value) => TOP + ((high - value) / (high - low)) * (HEIGHT - TOP - BOTTOM);
   const text = (x, y, words, more) => svg("text", { x, y, fill: "#5b616c", ...more }, words);
   const clearOfZero = (value) => Math.abs(y(value) - y(0)) > LINE;
@@ -29,9 +31,15 @@ function chart(title, lines, [low, high], format) {
     ];
   });
   const summary = lines.map((line) => `${line.name} ${format(last(line))}`).join(", ");
-  const axis = [text(LEFT, HEIGHT - 5, "0"), text(x(games), HEIGHT - 5, `${number(games)} games`, { "text-anchor": "end" })];
+  const axis = [text(LEFT, HEIGHT - 5, number(first)), text(x(games), HEIGHT - 5, `${number(games)} games`, { "text-anchor": "end" })];
   const frame = { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${title}: ${summary}` };
   return [html("h3", {}, title), svg("svg", frame, levels, axis, drawn)];
+}
+
+// Against all three in turn, it is their mean.
+function chance(against, teacher, ending) {
+  const opponents = teacher in against ? [against[teacher]] : Object.values(against);
+  return opponents.reduce((sum, reading) => sum + reading[ending], 0) / opponents.length;
 }
 
 export function drawCharts({ totals, readings }, teacher) {
@@ -42,10 +50,25 @@ export function drawCharts({ totals, readings }, teacher) {
   const exact = Object.entries(ENDINGS).map(([name, look]) => ({
     name,
     look,
-    points: readings.map(([played, against]) => [played, against[teacher][name]]),
+    points: readings.map(([played, against]) => [played, chance(against, teacher, name)]),
   }));
   $("charts").replaceChildren(
     ...chart("Michie's plot: the running total of rewards", [total], range, number),
-    ...(readings.length ? chart(`Its exact chances against ${teacher}`, exact, [0, 1], percent) : []),
+    ...(readings.length ? chart(`Its exact chances against ${teacher in readings[0][1] ? teacher : "the three, on average"}`, exact, [0, 1], percent) : []),
   );
+}
+
+export function drawProof({ readings, worstLoss, unbeatable, likeliest, doomed }, teacher) {
+  $("badge").hidden = !unbeatable;
+  if (!readings.length) return $("risk").replaceChildren("There are no exact chances here: it would take too long to ask it about every position.");
+  const against = readings.at(-1)[1];
+  const risk = `a player who knows its odds can win ${percent(worstLoss)} of games`;
+  let words = `The badge is for a machine whose likeliest moves never lose. As it plays now, ${risk}.`;
+  if (doomed) words = `In this seat even perfect play can be beaten, so no machine earns the badge. As it plays now, ${risk}.`;
+  else if (likeliest) words = "It now plays only its likeliest moves against you, and does not learn from these games. Try to beat it.";
+  else if (unbeatable) words = worstLoss ? `But it still chooses by chance, so ${risk}.` : "";
+  else if (["careful", "perfect"].includes(teacher) && worstLoss > chance(against, teacher, "loss") + 0.05) {
+    words += ` The chart is only against ${teacher}, which never makes some of that player's moves, so it teaches no answer to them. Train against all three in turn.`;
+  }
+  $("risk").textContent = words;
 }

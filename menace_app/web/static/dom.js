@@ -35,3 +35,25 @@ export function arrowKeys(container) {
     next?.focus();
   });
 }
+
+// Tab stops once in a group of buttons, at the one given; the arrow keys reach the rest.
+export function oneTabStop(container, stop) {
+  for (const button of container.querySelectorAll("button")) button.tabIndex = button === stop ? 0 : -1;
+}
+
+export const games = (count) => `${number(count)} game${count === 1 ? "" : "s"}`;
+
+// Resolves to whether the person agreed.
+export function confirmed(question, yes) {
+  const dialog = $("question");
+  dialog.querySelector("p").textContent = question;
+  dialog.querySelector('[value="yes"]').textContent = yes;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+}
+
+export function show(...contents) {
+  $("contents").replaceChildren(...contents);
+  $("inside").showModal();
+}

@@ -52,9 +52,9 @@ def test_nim_goes_through_the_commands(run):
 
 
 @pytest.mark.parametrize("game", ["hexapawn", GRAVITY, "mystery,rules=1"])
-def test_a_game_is_played_in_the_terminal_without_matchboxes(run, game):
+def test_a_game_is_played_in_the_terminal_with_matchboxes_where_it_has_them(run, game):
     status, out, _ = run(f"play --game {game} --games 2 --seed 0", ANY_MOVE)
-    assert (status, out.count("New game"), out.count("opens box")) == (0, 2, 0)
+    assert (status, out.count("New game"), "opens box" in out) == (0, 2, game == "hexapawn")
 
 
 def test_a_misere_ending_is_no_illegal_move():

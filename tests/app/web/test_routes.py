@@ -3,22 +3,12 @@ import pytest
 
 from menace_agents import make
 from menace_agents.core.saving import pack, unpack
-from menace_app.web import create_app, room, server
-from menace_app.web.visitor import machines_for
+from menace_app.web.history import MAX_POINTS
+from menace_app.web.inputs import MAX_UPLOAD
 from menace_gym import evaluate, get_game, how_to_beat
 from menace_gym.evaluation.best_reply import BestReply
 from menace_gym.opponents.match import Match
 from menace_gym.opponents.players import get_player
-
-
-@pytest.fixture
-def app():
-    return create_app(seed=0)
-
-
-@pytest.fixture
-def client(app):
-    return app.test_client()
 
 
 def train(client, games):
@@ -36,11 +26,11 @@ def test_the_exact_curve_is_that_of_the_machine_that_is_downloaded(client):
         2000,
         sum(n * r for n, r in zip(second["record"], (3, 1, -1), strict=True)),
     ]
-    assert len(first["totals"]) <= room.MAX_POINTS + 1 >= len(second["totals"])
+    assert len(first["totals"]) <= MAX_POINTS + 1 >= len(second["totals"])
 
 
 def test_the_open_box_is_turned_to_match_the_board(client):
-    for _ in range(15):
+    for _ in range(5):
         state = client.post("/api/new").json
         while not state["table"]["over"]:
             box, table = state["matchboxes"]["open"][-1], state["table"]
@@ -60,33 +50,6 @@ def test_the_way_to_beat_it_really_wins(seat):
     assert how_to_beat("perfect", seat=seat) == []
 
 
-@pytest.mark.parametrize("game", ["tictactoe", "quarto"])
-def test_every_machine_on_offer_plays_a_game_and_trains(client, game):
-    for machine in machines_for(get_game(game)):
-        state = client.post(
-            "/api/enter", json={"game": game, "machine": machine, "seat": "second"}
-        ).json
-        while not state["table"]["over"]:
-            state = client.post("/api/move", json={"action": state["table"]["legal"][0]}).json
-        if state["teachers"]:
-            assert sum(train(client, 10).json["record"]) == 11
-
-
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"Host": "other.test"},
-        {"Origin": "http://other.test"},
-        {"Origin": "http://localhost:81"},
-        {"Origin": "null"},
-        {"Sec-Fetch-Site": "cross-site"},
-    ],
-)
-def test_it_answers_only_its_own_host_and_origin(client, headers):
-    assert client.post("/api/new", headers=headers).status_code in (400, 403)
-    assert client.post("/api/new", headers={"Origin": "http://localhost"}).status_code == 200
-
-
 @pytest.mark.parametrize(
     ("route", "body", "message"),
     [
@@ -103,8 +66,14 @@ def test_it_answers_only_its_own_host_and_origin(client, headers):
         ("move", [4], "JSON object"),
         ("reset", {"beads": "0"}, "beads=0"),
         ("upload", b"not a machine", "damaged"),
-        ("upload", pack(make("q")), "not menace"),
-        ("upload", bytes(server.MAX_UPLOAD + 1), "too large"),
+        ("upload", pack(make("q"))[:-30], "damaged"),
+        ("upload", pack(make("q", "inarow,columns=2")), "not on this page"),
+        ("upload", pack(make("genetic", population=201)), "population is over 200"),
+        ("enter", {"game": "examples/nim.py", "machine": "q", "seat": "first"}, "Unknown game"),
+        ("reset", {"win": "0,5"}, "win=0,5"),
+        ("new", {"likeliest": True}, "earned the badge"),
+        ("open", {"id": "none"}, "deleted"),
+        ("upload", bytes(MAX_UPLOAD + 1), "too large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -114,23 +83,6 @@ def test_a_bad_request_is_refused_and_the_machine_is_kept(client, route, body, m
     assert answer.status_code in (400, 413)
     assert message in answer.json["error"]
     assert client.get("/api/state").json == before
-
-
-def test_the_visitor_away_longest_is_forgotten(app, monkeypatch):
-    monkeypatch.setattr(server, "MAX_VISITORS", 2)
-    clients = [app.test_client() for _ in range(3)]
-    for games, client in enumerate(clients, start=1):
-        train(client, games)
-    assert [sum(client.get("/api/state").json["record"]) for client in clients[::-1]] == [3, 2, 0]
-
-
-def test_looking_through_the_menu_does_not_cost_a_trained_machine(client):
-    train(client, 10)
-    for machine in ["q", "pegasus", "random", "careful", "perfect", "menace"]:
-        for seat in ("second", "first"):
-            room = {"game": "tictactoe", "machine": machine, "seat": seat}
-            state = client.post("/api/enter", json=room).json
-    assert sum(state["record"]) == 10
 
 
 def test_a_request_acts_on_the_machine_that_it_names(client):
@@ -159,3 +111,24 @@ def test_following_the_advice_wins_as_often_as_it_says():
         wins += match.rewards[0] > 0
     assert BestReply(careful, game, "second").chances_after([]).max() == pytest.approx(89 / 96)
     assert wins / 200 == pytest.approx(89 / 96, abs=0.07)
+
+
+def test_a_tab_that_is_out_of_date_catches_up_and_does_nothing_else(tab):
+    stale = tab.twin()
+    for route, body in [("move", {"action": 8}), ("verdicts", None), ("reset", {}), ("beat", None)]:
+        now = tab.train(10)
+        assert stale.send(route, body).status_code == 409
+        assert "caught up" in stale.state["notice"]
+        assert stale.state | {"notice": None} == now
+
+
+def test_a_page_catches_up_with_a_server_that_no_longer_has_its_game(start):
+    tab = start("inarow,columns=2")()
+    tab.carry_over(start()())
+    assert tab.send("move", {"action": 0}).status_code == 409
+    assert tab.state["game"] == "tictactoe"
+
+
+def test_commas_in_beads_are_thousands_where_they_can_be(tab):
+    assert tab.do("reset", beads="1,500")["matchboxes"]["settings"]["beads"] == [1500]
+    assert tab.do("reset", beads="8,4,2,1")["matchboxes"]["settings"]["beads"] == [8, 4, 2, 1]

@@ -1,0 +1,138 @@
+"""The board, and both sides' moves on it, as the person sees them from their side."""
+
+from functools import cache
+from math import isqrt, prod
+from typing import Any
+
+import numpy as np
+
+from menace_app.session import PlaySession, Thought
+from menace_gym import Game
+from menace_gym.arrays import Position
+from menace_gym.opponents.match import Match
+
+Data = dict[str, Any]
+MAX_IN_A_ROW = 6
+"""For the entries of a position that is no board."""
+
+
+def shape_of(game: Game) -> tuple[int, int]:
+    if game.shape:
+        return game.shape
+    if len(game.lines):
+        side = isqrt(int(game.lines.max()) + 1)
+        return side, side
+    return -(-len(game.start) // MAX_IN_A_ROW), min(len(game.start), MAX_IN_A_ROW)
+
+
+@cache
+def facing(game: Game) -> list[int]:
+    """Where one player sees each of the other's squares. In Hexapawn they sit opposite."""
+    rng, views = np.random.default_rng(0), []
+    for match in (Match(game) for _ in range(5)):
+        while not match.over:
+            views.append([np.array(game.words(match.seen_by(seat), seat)) for seat in (0, 1)])
+            match.play(int(rng.choice(np.flatnonzero(match.mask()))))
+    if game.shape:
+        grid = np.arange(prod(game.shape)).reshape(game.shape)
+        for way in (grid, grid[::-1, ::-1], grid[::-1], grid[:, ::-1], grid.T):
+            if all((one[way.ravel()] == other[: grid.size]).all() for one, other in views):
+                return list(way.ravel().tolist())
+    return list(range(min(prod(shape_of(game)), len(game.start))))
+
+
+def machines_marks(game: Game, position: Position, seat: int) -> list[str]:
+    """The squares of a position that is from the side of the machine, which sits in `seat`."""
+    words = game.words(position, seat)
+    return [words[square] for square in facing(game)]
+
+
+def move(game: Game, position: Position, action: int, machines: bool = False) -> Data:
+    """A legal move: its name, and the squares that it goes from and to, if it has any."""
+    ends = game.action_squares(position, action)
+    origin, target = (s if s is None else facing(game)[s] if machines else int(s) for s in ends)
+    name = game.action_name(action)
+    if (origin, target) != ends:  # The game's own name is for the machine's side of the board.
+        name = f"square {target}" if origin is None else f"square {origin} to {target}"
+    return {"action": action, "name": name, "from": origin, "to": target}
+
+
+def machines_move(game: Game, thought: Thought) -> Data | None:
+    """None if it resigned, or chose an illegal move."""
+    if thought.action is None or not game.legal(thought.position[None])[0, thought.action]:
+        return None
+    return move(game, thought.position, thought.action, machines=True)
+
+
+def latest_turn(session: PlaySession) -> list[Thought]:
+    thoughts = session.thoughts
+    turns = [int(session.game.turns(thought.position[None])[0]) for thought in thoughts]
+    return [thought for thought, turn in zip(thoughts, turns, strict=True) if turn == turns[-1]]
+
+
+def table(session: PlaySession) -> Data:
+    game, match, person = session.game, session.match, 1 - session.machine_seat
+    position, latest = match.seen_by(person), latest_turn(session)
+    words, squares = game.words(position, person), len(facing(game))
+    considered = [option for thought in latest for option in _options(game, thought)]
+    ending = game.ending(match.position) if match.over else None
+    line = ending.squares if ending else ()
+    return {
+        "side": shape_of(game)[1],
+        "squares": words[:squares],
+        "labels": game.square_labels()[:squares],
+        "gravity": getattr(game, "gravity", False),
+        "hand": words[squares:],
+        "spare": [[a, game.action_label(a)[1], w] for a, w in game.spare(position).items()],
+        "you": game.marks[person] if (game.low, game.high) == (-1, 1) else None,
+        "legal": session.legal,
+        "moves": [move(game, position, action) for action in session.legal],
+        "chosen": [thought.action for thought in latest if thought.action is not None],
+        "considered": considered,
+        "chances": {str(o["action"]): o["chance"] for o in considered if o["chance"] is not None},
+        "line": [s if match.mover == person else facing(game)[s] for s in line],
+        "over": match.over,
+        "status": _status(session, latest, ending.why if ending else None),
+    }
+
+
+def priority(game: Game, latest: list[Thought]) -> list[int | None]:
+    """How a Hebbian player ranked the free squares when it last placed a piece. Ties share."""
+    squares = len(facing(game))
+    for thought in latest:
+        free = game.legal(thought.position[None])[0, :squares]
+        if thought.values is not None and free.any():
+            outputs = thought.values[:squares]
+            ranks = (outputs[:, None] < outputs[free]).sum(axis=1) + 1
+            return [
+                int(rank) if is_free else None for rank, is_free in zip(ranks, free, strict=True)
+            ]
+    return []
+
+
+def _options(game: Game, thought: Thought) -> list[Data]:
+    """The moves that it could have made, with its chance of each and the value that it gave it."""
+    options = []
+    for action in np.flatnonzero(game.legal(thought.position[None])[0]).tolist():
+        chance = None if thought.chances is None else thought.chances[action]
+        valued = thought.values is not None and np.isfinite(thought.values[action])
+        value = thought.values[action] if valued and thought.values is not None else None
+        mind = {"chance": chance, "value": value, "chosen": action == thought.action}
+        options.append(move(game, thought.position, action, machines=True) | mind)
+    return options
+
+
+def _status(session: PlaySession, latest: list[Thought], why: str | None) -> str:
+    game, match = session.game, session.match
+    if match.over:
+        outcome = session.outcome()
+        return outcome if not why or why in outcome else f"{why.capitalize()}. {outcome}"
+    noun = game.action_label(session.legal[0])[0]
+    if session.legal[0] in game.spare(match.position):
+        return f"Choose a {noun} for the machine to place."
+    deeds = [
+        ("gave you " if thought.action in game.spare(thought.position) else "chose ") + made["name"]
+        for thought in latest
+        if (made := machines_move(game, thought))
+    ]
+    return f"It {' and '.join(deeds)}. " * bool(deeds) + f"Choose a {noun}."

@@ -1,0 +1,60 @@
+"""What the page says about the game and the machine."""
+
+from menace_agents.core.spec import options_of
+from menace_agents.tabular.matchboxes import has_boxes
+from menace_app.web.room import Room
+from menace_app.web.visitor import Visitor
+from menace_gym import Game
+from menace_gym.games.quarto import Quarto
+from menace_gym.games.quarto.notation import ATTRIBUTES
+from menace_gym.inputs.specs import name_of, spell
+
+FIXED = {
+    "random": "It plays any legal move, and learns nothing.",
+    "careful": "It wins if it can, avoids losing on the next turn, and learns nothing.",
+    "perfect": "It never makes a mistake, and learns nothing.",
+}
+
+
+def rules(game: Game) -> str:
+    if not isinstance(game, Quarto):
+        return game.description
+    pairs = ", ".join(" or ".join(pair) for pair in ATTRIBUTES)
+    return (
+        "Place the piece that you were given, then choose the one that your opponent must place. "
+        f"Whoever completes a line of four that share an attribute wins. The pairs are {pairs}."
+    )
+
+
+def about(room: Room, machine: str) -> str:
+    learner = room.learner
+    if not learner:
+        return FIXED[machine] if machine in FIXED else f"It is {name_of(machine)}, with mistakes."
+    spec = learner.agent_spec
+    parts = [(type(learner.agent).__doc__ or "").strip().partition("\n")[0]]
+    usual = {name: spell(option.default) for name, option in options_of(spec.kind).items()}
+    unusual = [
+        f"{name}={spell(value)}"
+        for name, value in spec.options.items()
+        if not isinstance(value, bytes) and spell(value) != usual.get(name)
+    ]
+    unusual += [f"view={learner.view}"] * (learner.view != getattr(spec.kind, "view", "raw"))
+    if unusual:
+        parts.append(f"It has {', '.join(unusual)}.")
+    if room.teachers and not room.session.learns and not room.session.likeliest:
+        parts.append("It learns from training, but not from your games.")
+    if room.learns and not Visitor.keeps(room):
+        parts.append("A plug-in cannot be saved in so large a game, so this one is not kept.")
+    if not has_boxes(learner):
+        parts.append(f"What it is told in advance: {spec.told}")
+    return " ".join(parts).strip()
+
+
+def record(room: Room) -> str:
+    history = room.history
+    won, drawn, lost = history.record
+    came = "It came as a file that does not count its games. " if history.earlier is None else ""
+    came = f"It came with {history.earlier:,} games behind it. " if history.earlier else came
+    came *= history.uploaded or bool(history.earlier)
+    where = f"Here, moving {room.seat}, it" if came else f"Moving {room.seat}, the machine"
+    return f"{came}{where} has won {won:,}, drawn {drawn:,} and lost {lost:,}."

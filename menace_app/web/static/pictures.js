@@ -1,0 +1,59 @@
+// Marks, pieces, arrows and small boards. A square has side 1.
+
+import { svg } from "./dom.js";
+
+const PAWN = "m-.24 .34v-.08q.15 -.1 .16 -.3a.15 .15 0 1 1 .16 0q.01 .2 .16 .3v.08z";
+
+export const centre = (square, columns) => [(square % columns) + 0.5, Math.floor(square / columns) + 0.5];
+
+// A mark or a piece, from its description in words, around (x, y). Other words are written out.
+export function shape(words, x = 0.5, y = 0.5) {
+  const pen = { class: words, fill: "none", "stroke-width": 0.11, "stroke-linecap": "round" };
+  const outline = { stroke: "#111", "stroke-width": 0.02 };
+  if (words === "") return null;
+  if (words === "O") return svg("circle", { ...pen, cx: x, cy: y, r: 0.25 });
+  if (words === "X") return svg("path", { ...pen, d: `M${x - 0.22} ${y - 0.22}l.44 .44m0 -.44l-.44 .44` });
+  if (words === "W" || words === "B") return svg("path", { ...outline, d: `M${x} ${y}${PAWN}`, fill: words === "W" ? "white" : "#33261a" });
+  const has = (word) => words.split(" ").includes(word);
+  if (!has("hollow") && !has("filled")) {
+    const size = Math.min(0.5, 1.4 / words.length);
+    // Browsers do not set type smaller than a pixel well, so it is set large and scaled down.
+    return svg("text", { transform: `translate(${x} ${y + size / 3}) scale(${size / 20})`, "font-size": 20, "text-anchor": "middle" }, words);
+  }
+  const r = has("big") ? 0.32 : 0.19;
+  const body = { x: x - r, y: y - r, width: 2 * r, height: 2 * r, rx: has("round") ? r : 0.02 };
+  return svg(
+    "g",
+    outline,
+    svg("rect", { ...body, fill: has("dark") ? "#33261a" : "#f0c878" }),
+    has("hollow") && svg("circle", { cx: x, cy: y, r: 0.45 * r, fill: "white" }),
+  );
+}
+
+export const picture = (words) => svg("svg", { viewBox: "0 0 1 1", "aria-hidden": true }, shape(words));
+
+// From near the middle of one square to near the middle of another.
+export function arrow(move, columns, fill, width) {
+  const [[x, y], [x2, y2]] = [centre(move.from, columns), centre(move.to, columns)];
+  const [tip, half] = [Math.hypot(x2 - x, y2 - y) - 0.22, width / 2];
+  const [neck, barb] = [tip - 0.14 - width, half + 0.08];
+  const d = `M.22 ${-half}H${neck}V${-barb}L${tip} 0L${neck} ${barb}V${half}H.22z`;
+  const transform = `translate(${x} ${y}) rotate(${(Math.atan2(y2 - y, x2 - x) * 180) / Math.PI})`;
+  return svg("path", { d, transform, fill, stroke: "#333", "stroke-width": 0.02 });
+}
+
+export function miniBoard(marks, columns, ringed, ...extras) {
+  const rows = Math.ceil(marks.length / columns);
+  const between = (count, line) => Array.from({ length: count - 1 }, (_, place) => line(place + 1)).join("");
+  const d = between(columns, (x) => `M${x} 0v${rows}`) + between(rows, (y) => `M0 ${y}h${columns}`);
+  const [x, y] = centre(ringed, columns);
+  return svg(
+    "svg",
+    { class: "mini", viewBox: `0 0 ${columns} ${rows}`, "aria-hidden": true },
+    svg("path", { d, stroke: "#c9bfa8", "stroke-width": 0.03 }),
+    marks.map((words, square) => shape(words, ...centre(square, columns))),
+    Number.isInteger(ringed) &&
+      svg("rect", { x: x - 0.47, y: y - 0.47, width: 0.94, height: 0.94, fill: "none", stroke: "#111", "stroke-width": 0.06 }),
+    ...extras,
+  );
+}
