@@ -25,9 +25,9 @@ from menace_gym.jit import rule
 
 @dataclass(frozen=True)
 class Settings:
-    step: float = option(1.0, "Step size.", (0.1, 8.0, "log"), "alpha", gt=0, le=1000)
+    step: float = option(0.43, "Step size.", (0.1, 8.0, "log"), "alpha", gt=0, le=1000)
     baseline_step: float = option(
-        0.05, "Step size of the baseline; 0 leaves it at 0.", (0.002, 0.5, "log"), ge=0, le=1
+        0.022, "Step size of the baseline; 0 leaves it at 0.", (0.002, 0.5, "log"), ge=0, le=1
     )
 
 
