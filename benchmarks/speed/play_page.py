@@ -52,7 +52,8 @@ class Browser:
 
     def play(self, seconds: float) -> list[float]:
         """Play for a while. Returns how long each move waited."""
-        waits, end = [], time.perf_counter() + seconds
+        waits: list[float] = []
+        end = time.perf_counter() + seconds
         while time.perf_counter() < end or not waits:
             if self.state["table"]["over"]:
                 self.state = json.loads(self.send("new"))

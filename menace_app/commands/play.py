@@ -121,7 +121,7 @@ def _tell(game: Game, thought: Thought) -> None:
     if thought.opened:
         box, squares, drawn = thought.opened
         say(f"MENACE opens box {box.number}:")
-        for colour in np.flatnonzero(box.colours):
+        for colour in np.flatnonzero(box.colours).tolist():
             beads, name = bead_count(box.beads[colour]), box.colour(colour).name
             say(f"  {beads:>6} {name:6} for {game.action_name(squares[colour])}")
         say(

@@ -54,13 +54,14 @@ class Room:
         self.game, self.seat, self.history = game, seat, history or History()
         self.session = PlaySession(machine, game, rng)
         self.learner = learner = self.session.learner
-        searches = learner and getattr(getattr(learner, "settings", None), "simulations", 0)
+        searches = getattr(getattr(learner, "settings", None), "simulations", 0)
         self.exact = bool(learner) and is_tiny(game) and not searches
         """Can it be asked about every position, after every game?"""
         self.reading: dict[str, dict[str, float]] = {}
         """How it does now against each opponent."""
         self.stamp = token_hex(8)
         """Changes with the machine, as `deal` does with the board. A page quotes both."""
+        self._best_reply: BestReply | None = None
         if not self.history.totals.points:
             self._note((0, 0, 0))
         self._read()
@@ -156,7 +157,7 @@ class Room:
     def _set_up(self) -> None:
         """A game that nobody asked for, and so does not count if the machine resigns at once."""
         self.choices: list[Choice] = []
-        self._best_reply: BestReply | None = None
+        self._best_reply = None
         self.deal = token_hex(8)
         self.session.begin(SEAT_NAMES.index(self.seat))
 
