@@ -265,9 +265,14 @@ def play(
 
 @app.command()
 def boxes(
-    agent: Annotated[str, Argument(help="A saved MENACE, or the spec of a fresh one.")] = "menace",
+    agent: Annotated[
+        str | None,
+        Argument(help="A saved MENACE, or a spec (menace; for Hexapawn, menace,rule=gardner)."),
+    ] = None,
+    game: Annotated[str | None, Option(help="tictactoe (the default) or hexapawn.")] = None,
     seat: Annotated[
-        str | None, Option(help="first or second (the seat that it trained in).")
+        str | None,
+        Option(help="first or second (the seat that it trained in; for Hexapawn, second)."),
     ] = None,
     paper: Annotated[str, Option(help="a4 or letter.")] = "a4",
     out: Annotated[Path, Option(help="The PDF to write.")] = Path("menace-boxes.pdf"),
