@@ -69,21 +69,21 @@ class TRPOSettings(Shared):
 
 @dataclass(frozen=True)
 class DQNSettings(Shared):
-    net_arch: Widths = option((256,), "Units in each hidden layer.", LAYERS)
-    learning_rate: float = option(0.0074, "Adam's step size.", RATE, also="alpha", gt=0, le=10)
+    net_arch: Widths = option((64, 64), "Units in each hidden layer.", LAYERS)
+    learning_rate: float = option(0.0034, "Adam's step size.", RATE, also="alpha", gt=0, le=10)
     buffer_size: int = option(20_000, "Moves kept for replay.", ge=1, le=MAX_MOVES)
     learning_starts: int = option(100, "Random moves before learning.", ge=0)
-    batch_size: int = option(128, "Moves in a gradient step.", [64, 128, 256], ge=1, le=MAX_MOVES)
+    batch_size: int = option(256, "Moves in a gradient step.", [64, 128, 256], ge=1, le=MAX_MOVES)
     train_freq: int = option(
         8, "Moves between gradient steps, for each of n_envs.", [8, 16, 32], ge=1
     )
     target_update_interval: int = option(
-        330, "Moves between copies to the target network.", (30, 1000, "log"), ge=1
+        40, "Moves between copies to the target network.", (30, 1000, "log"), ge=1
     )
-    exploration_initial_eps: float = option(0.79, "First epsilon.", (0.2, 0.9), ge=0, le=1)
-    exploration_final_eps: float = option(0.19, "Last epsilon.", (0.03, 0.5, "log"), ge=0, le=1)
+    exploration_initial_eps: float = option(0.7, "First epsilon.", (0.2, 0.9), ge=0, le=1)
+    exploration_final_eps: float = option(0.43, "Last epsilon.", (0.03, 0.5, "log"), ge=0, le=1)
     exploration_fraction: float = option(
-        0.1,
+        0.13,
         f"Time between the two, as a share of {EXPLORATION_GAMES:,} games.",
         (0.03, 1.0, "log"),
         gt=0,
