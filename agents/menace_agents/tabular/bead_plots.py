@@ -16,8 +16,6 @@ COLOURS = {
 }
 """Michie's colour for each square, row by row."""
 
-NAMES = tuple(COLOURS)
-
 ARROW_COLOURS = {"red": "#d42a2a", "yellow": "#ffe14d", "blue": "#1c3f9e", "green": "#2e9e57"}
 """For a box's first move, its second, and so on, where pieces move."""
 
