@@ -1,0 +1,10 @@
+"""What the notebooks add to the package: a seat at the board, true values, and the checks."""
+
+from menace_app.lessons.checking import check
+from menace_app.lessons.tables import draw_tables, true_values
+from menace_app.session import PlaySession
+
+__all__ = ["PlaySession", "Sitting", "check", "draw_tables", "true_values"]
+
+Sitting = PlaySession
+"""Its name in notebooks that were written against the first release."""

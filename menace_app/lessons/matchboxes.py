@@ -1,0 +1,87 @@
+"""Tests of the exercises on beads, boxes and symmetry."""
+
+from collections.abc import Callable, Hashable
+from itertools import product
+from math import comb, perm
+from typing import Any
+
+import numpy as np
+
+from menace_agents import Learner, boxes, make
+from menace_agents.tabular.matchboxes import has_boxes
+from menace_agents.tabular.menace import Settings
+from menace_app.lessons.verdicts import need, need_number, tried
+from menace_bench import compare
+from menace_gym import evaluate, get_game
+from menace_gym.arrays import Position
+
+MICHIE = Settings()
+REWARDS = {"win": MICHIE.win, "draw": MICHIE.draw, "loss": MICHIE.loss}
+CORNER, CENTRE = 0, 4
+MAX_LOSSES, MAX_TIME_RATIO = 0.05, 0.6
+
+
+def chance_of_the_centre(answer: float) -> None:
+    first = boxes(make("menace"))[0]
+    beads = first.beads * first.colours
+    for square, result in [(CENTRE, "win"), (CORNER, "loss"), (CENTRE, "draw")]:
+        beads[square] += REWARDS[result]
+    hint = "Follow the box through all three games. Its total changes as well."
+    need_number(answer, beads[CENTRE] / beads.sum(), 0.005, hint)
+
+
+def reinforcement(reinforce: Callable[[dict[str, int], str, str], Any]) -> None:
+    box = {"red": 2, "gold": 5, "green": 3}
+    for drawn, result in product(box, REWARDS):
+        found = tried(reinforce(dict(box), drawn, result))
+        hint = f"After a {result} with {drawn} drawn from {box}, yours gives {found}."
+        need(found == box | {drawn: box[drawn] + REWARDS[result]}, hint)
+
+
+def survivor(machine: Any) -> None:
+    is_menace = isinstance(machine, Learner) and has_boxes(machine)
+    need(is_menace, "Give the .learner of a run that trained menace.")
+    losses = evaluate(machine.policy, opponent="perfect").loss
+    need(losses < MAX_LOSSES, f"It loses {losses:.1%} of its games. Whom should it practise on?")
+
+
+def representative(stand_in: Callable[[Position], Hashable]) -> None:
+    game = get_game("tictactoe")
+    families = {
+        frozenset(map(bytes, twins)) for twins in game.symmetries.images(game.tree.positions)
+    }
+    found = [
+        {tried(stand_in(np.frombuffer(twin, np.int8).copy())) for twin in family}
+        for family in families
+    ]
+    need(all(len(each) == 1 for each in found), "Some twins get different answers.")
+    need(len(set().union(*found)) == len(families), "Some boards that are no twins get one answer.")
+
+
+def symmetric_boxes(answer: int) -> None:
+    boards = np.array([box.board for box in boxes(make("menace")) if box.move == 3])
+    twins = get_game("tictactoe").symmetries.images(boards)
+    expected = sum(len(np.unique(each, axis=0)) < len(each) for each in twins)
+    need_number(answer, expected, 0, "For each board, count how many of its twins differ.")
+
+
+def rewards_against_perfect(rewards: Any) -> None:
+    named = isinstance(rewards, dict) and rewards.keys() == REWARDS.keys()
+    need(named, "Give a dict with the keys win, draw and loss.")
+    agents = ["menace", {"spec": "menace", "label": "yours", "options": rewards}]
+    results = compare(
+        agents=agents, opponents=["perfect"], seat="second", games=1000, seeds=50, jobs=1
+    )
+    times = results.summary.set_index("agent")["learning_time"]
+    need(
+        times["yours"] < times["menace"] * MAX_TIME_RATIO,
+        f"Its learning time is {times['yours']:.0f} games, and Michie's is {times['menace']:.0f}. "
+        "What is the best that can happen against this opponent?",
+    )
+
+
+def boxes_for_quarto(answer: float) -> None:
+    squares = pieces = 16
+    symmetries = 32 * 384  # Those of the board, and those of the pieces.
+    expected = comb(squares, 8) * perm(pieces, 8) / symmetries
+    need_number(answer, expected, expected / 50, "Choose the squares, and then fill them in order.")
