@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import menace_agents
-from menace_bench import compare, load, redraw
+from menace_bench import compare, load, redraw, tune
 from menace_gym import evaluate
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -34,3 +34,22 @@ def test_a_run_folder_is_read_redrawn_and_added_to_from_its_study_file(tmp_path)
     )
     old = pd.read_csv(FIXTURES / "run-v1/curves.csv")
     pd.testing.assert_frame_equal(stored.curves[old.columns], old)
+
+
+def test_a_run_folder_of_two_games_is_read_from_its_journal_and_added_to(tmp_path):
+    out = shutil.copytree(FIXTURES / "run-v2", tmp_path / "run")
+    old, stored = pd.read_csv(out / "curves.csv"), load(out).curves
+    pd.testing.assert_frame_equal(stored[old.columns], old)
+    study = {"game": ["hexapawn", "tictactoe"], "agents": ["menace"], "opponents": ["random"]}
+    grown = compare(**study, games=20, checkpoints=3, seeds=3, jobs=1, out=out).curves
+    pd.testing.assert_frame_equal(grown.query("seed < 2").reset_index(drop=True), stored)
+
+
+def test_a_stored_search_goes_on(tmp_path):
+    out = shutil.copytree(FIXTURES / "search-v1", tmp_path / "search")
+    first = pd.read_csv(out / "trials.csv").iloc[0]
+    tuned = tune("menace", 3, games=20, checkpoints=3, seeds=2, jobs=1, out=out)
+    assert (tuned.trials[0].cost, tuned.trials[0].seconds) == pytest.approx(
+        (first["cost"], first["seconds"])
+    )
+    assert len(tuned.trials) == 3

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -127,9 +127,15 @@ def choose(trials: Sequence[Trial]) -> Trial:
 
 
 def _described(plan: Plan) -> dict[str, Any]:
-    record = asdict(record_of(plan))
-    shaping = {key: record["settings"][key] for key in SHAPING}
-    return {"settings": shaping, **{key: record[key] for key in ("games", "agents", "opponents")}}
+    """All that a trial's result depends on."""
+    record = record_of(plan)
+    return {key: record.settings[key] for key in SHAPING} | {
+        "game": [(game.name, game.checksum) for game in record.games],
+        "agent": [(each.name, each.view, each.options, each.checksum) for each in record.agents],
+        "opponents": [
+            (each.label, each.scored_against, each.checksum) for each in record.opponents
+        ],
+    }
 
 
 def _try(spec: str, plans: Sequence[Plan], seeds: range, workers: Workers) -> Trial:

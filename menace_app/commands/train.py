@@ -144,7 +144,8 @@ def _first_beads(box: Box) -> str:
     """By kind of square in tic-tac-toe, and by colour in a game whose pieces move."""
     if box.game.name != "tictactoe":
         held = (
-            f"{box.colour(a).name} {bead_count(box.beads[a])}" for a in box.colours.nonzero()[0]
+            f"{box.colour(a).name} {bead_count(box.beads[a])}"
+            for a in box.colours.nonzero()[0].tolist()
         )
         return f"Beads in box {box.number}: {', '.join(held)}"
     places = np.array(PLACES)

@@ -68,7 +68,7 @@ def end_label(box: Box) -> Any:
     """For a matchbox's end: the board at the left, and the box's number and beads at the right."""
     (width, height), side, edge = END_LABEL, 4.3 * mm, 1.05 * mm
     picture, colours = board(box.game.words(box.board), side), np.flatnonzero(box.colours)
-    for square in colours:  # Diamonds, because a round white bead looks like an O.
+    for square in colours.tolist():  # Diamonds, because a round white bead looks like an O.
         (x, y), reach = _centre(square, side), 1.2 * mm
         corners = [x - reach, y, x, y + reach, x + reach, y, x, y - reach]
         picture.add(Polygon(corners, fillColor=HexColor(box.colour(square).paint), strokeWidth=0.3))
@@ -138,7 +138,9 @@ def _outline(size: tuple[float, float]) -> Any:
 
 
 def _contents(box: Box) -> list[str]:
-    return [f"{box.beads[a]:.0f} {box.colour(a).name}" for a in np.flatnonzero(box.colours)]
+    return [
+        f"{box.beads[a]:.0f} {box.colour(a).name}" for a in np.flatnonzero(box.colours).tolist()
+    ]
 
 
 def _fit(words: str, size: float, room: float) -> float:

@@ -37,7 +37,7 @@ def picture(kit: Kit, situation: Situation) -> tuple[list[str], list[Arrow]]:
     """The machine sees the board from the far side, so its square s is the person's 8 - s."""
     position, box, actions = situation
     arrows = []
-    for action in np.flatnonzero(box.colours):
+    for action in np.flatnonzero(box.colours).tolist():
         origin, target = squares_of(int(actions[action]))
         arrows.append(Arrow(8 - origin, 8 - target, box.colour(action)))
     return kit.game.words(position)[::-1], arrows

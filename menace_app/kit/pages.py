@@ -65,7 +65,7 @@ def strip(panels: Sequence[tuple[Any, str]], widths: Sequence[float]) -> Any:
     return Table(rows, widths, style=style, hAlign="LEFT")
 
 
-def grid(items: Sequence[Any], across: int, *size: float, **options: Any) -> Any:
+def grid(items: Sequence[Any], across: int, *size: float | list[float], **options: Any) -> Any:
     padded = [*items, *[""] * (-len(items) % across)]
     rows = [padded[first : first + across] for first in range(0, len(padded), across)]
     return Table(rows, *size, **options)
@@ -111,7 +111,7 @@ def after_the_game(kit: Kit, endings: Sequence[str]) -> list[Any]:
         else:
             words = f"take {bead} away for good"
             words += f", with {-beads - 1:g} more of that colour" * (beads != -1)
-        return words + ". Put any earlier beads back in their boxes" * last_only
+        return f"{words}. Put any earlier beads back in their boxes" if last_only else words
 
     items = [f"<b>If the machine {cases[e]}:</b> {change(getattr(s, e))}." for e in endings]
     if s.fade < 1 and not last_only:

@@ -165,10 +165,11 @@ class AlphaZero(BuiltIn[Settings]):
     def train(self, new: Examples) -> None:
         """Remember some examples, and take steps on minibatches drawn from the latest."""
         memory = _joined([new] if self._memory is None else [self._memory, new])
-        self._memory = memory = Examples(*(part[-MAX_EXAMPLES:] for part in memory))
+        self._memory = memory = Examples._make(part[-MAX_EXAMPLES:] for part in memory)
         for _ in range(-(-self.settings.reuse * len(new.positions) // MINIBATCH)):
             drawn = self.rng.integers(len(memory.positions), size=MINIBATCH)
-            self._optimiser.step(self._trained.gradient(*(part[drawn] for part in memory)))
+            batch = Examples._make(part[drawn] for part in memory)
+            self._optimiser.step(self._trained.gradient(*batch))
             # The noise of single steps would drown the small differences between opening moves.
             share = min(RECENCY / self._optimiser.steps, 1)
             self.network.weights += share * (self._trained.weights - self.network.weights)

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from menace_agents.ntuple.agent import copy
 from menace_gym import Game
 from menace_gym.arrays import Bools, Ints, Positions
+from menace_gym.core.index import copy
 from menace_gym.jit import rule
 from menace_gym.rules import PASSED, Kernels
 

@@ -113,7 +113,7 @@ class Network:
         batch, flat = self.predict(positions), np.zeros_like(self.weights)
         weights, d = self.layers(self.weights), self.layers(flat)
         d_logits = batch.priors - policies
-        d_heads = (batch.heads - outcomes) * np.float32([VALUE_WEIGHT, DRAW_WEIGHT])
+        d_heads = (batch.heads - outcomes) * np.array([VALUE_WEIGHT, DRAW_WEIGHT], np.float32)
         d_query = np.einsum("ia,iak->ik", d_logits, batch.moves)
         d_summary = (d_query @ weights.query + d_heads @ weights.heads) * (batch.summary > 0)
         d.heads[:], d.heads_bias[:] = d_heads.T @ batch.summary, d_heads.sum(axis=0)

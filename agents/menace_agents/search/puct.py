@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from menace_agents.ntuple.agent import copy
 from menace_agents.search.network import Batch, Network, forward
 from menace_agents.search.nodes import (
     NODE,
@@ -24,6 +23,7 @@ from menace_agents.search.nodes import (
     weigh_moves,
 )
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
+from menace_gym.core.index import copy
 from menace_gym.jit import compiled, rule
 from menace_gym.rules import LOST, PASSED, WON, Kernels
 
