@@ -21,10 +21,10 @@ from menace_gym.jit import rule
 
 @dataclass(frozen=True)
 class Settings:
-    a: float = option(1.4, "M for the last move.", (1.1, 20, "log"), ge=1, le=1000)
-    b: float = option(1.1, "M is divided by this for each move back.", (1.0, 2.0), ge=1, le=1000)
+    a: float = option(3.0, "M for the last move.", (1.1, 20, "log"), ge=1, le=1000)
+    b: float = option(1.2, "M is divided by this for each move back.", (1.0, 2.0), ge=1, le=1000)
     sliding: bool = option(True, "Measure outcomes from their recent average, not from 0.")
-    decay: float = option(0.99, "Share of that average kept after a game.", (0.5, 0.99), ge=0, le=1)
+    decay: float = option(0.9, "Share of that average kept after a game.", (0.5, 0.99), ge=0, le=1)
 
 
 class Constants(NamedTuple):
@@ -56,7 +56,6 @@ class Pegasus(TabularAgent[Settings]):
     """Michie's later rule, which multiplies odds."""
 
     settings_class = Settings
-    origin = "tuned"
     told = "The legal moves."
     weigh = count_beads
     reinforce = multiply_odds
