@@ -107,7 +107,8 @@ def test_self_play_is_scored_against_careful_in_the_studys_seat():
 
 
 def test_until_waits_for_the_opponent_that_it_is_scored_against():
-    run = train("q", opponent="careful", score_against="random", games=9000, until="regret=0.2")
+    curious = "q,step=0.5,discount=0.86,start=0.71,epsilon=0.097,half_life=3000"
+    run = train(curious, opponent="careful", score_against="random", games=9000, until="regret=0.2")
     assert evaluate(run.learner.greedy).regret <= 0.2
     assert run.proved_at
 
