@@ -17,14 +17,14 @@ def use_one_core() -> None:
 
 
 def rates(works: Mapping[str, Work], seconds: float = 0.5, rounds: int = 5) -> dict[str, float]:
-    """How much each does in a second: the median of some rounds, after one call to warm up."""
+    """How much each does in a second of processor time: the median of some rounds, once warm."""
     found: dict[str, list[float]] = {name: [] for name in works}
     for work in works.values():
         work()
     for _ in range(rounds):
         for name, work in works.items():
-            done, start = 0, time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < seconds:
+            done, start = 0, time.process_time()
+            while (elapsed := time.process_time() - start) < seconds:
                 done += work()
             found[name].append(done / elapsed)
     return {name: median(each) for name, each in found.items()}

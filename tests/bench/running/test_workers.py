@@ -142,7 +142,8 @@ def test_a_failing_plug_in_is_named_and_the_rest_go_on(plug_ins):
     agents = ["menace", *(f"{plug_ins}:{name}" for name in causes)]
     with pytest.warns(UserWarning, match="failed against random"):
         results = compare(agents=agents, seed=2, seeds=1, timeout=3, jobs=2, **SMALL)
-    assert results.summary["agent"].tolist() == ["menace"]
+    assert results.summary.query("seeds > 0")["agent"].tolist() == ["menace"]
+    assert len(results.summary.query("seeds == 0 and not ranked")) == 4
     assert len(results.record.failures) == 4
     for failure in results.record.failures:
         assert causes[failure.agent.rpartition(":")[2]] in failure.cause
