@@ -134,7 +134,8 @@ def _adopt(game: Game, token: str) -> None:
     holder = GAMES.get(_family(game))
     if holder is None or not (type(holder) is type(game) or is_built_in(type(holder))):
         GAMES[_family(game)] = game
-        if holder or game.env_id not in gymnasium.registry:
+        taken = gymnasium.registry.get(game.env_id)
+        if not taken or taken.kwargs.get("game") == _family(game):
             _announce(game)
 
 

@@ -155,6 +155,7 @@ def test_a_subclass_with_compiled_rules_is_a_game_of_its_own():
     assert gymnasium.make("Menace/TicTacToe-v0").unwrapped.game.name == "tictactoe"
     with pytest.raises(InputError, match="is the id of Hexapawn"):
         register(countdown(env_id="Menace/Hexapawn-v0"))
+    assert gymnasium.make("Menace/Hexapawn-v0").unwrapped.game.name == "hexapawn"
 
 
 def test_the_checksum_follows_the_rules_and_not_the_comments(tmp_path):
