@@ -19,7 +19,8 @@ def test_until_stops_at_the_first_proof(until, field, limit):
 
 
 def test_two_learners_both_learn():
-    run = train("q", opponent="pegasus", games=1500)
+    curious = "q,step=0.5,discount=0.86,start=0.71,epsilon=0.097,half_life=3000"
+    run = train(curious, opponent="pegasus", games=1500)
     assert evaluate(run.learner.greedy).loss < 0.1
     assert (
         evaluate(run.other_learner.greedy, seat="second").loss

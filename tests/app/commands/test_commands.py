@@ -114,7 +114,7 @@ def test_a_plug_in_that_raises_fails_the_command_but_not_the_others(run):
         "compare --agent mine.py:MonteCarlo --agent q --games 5 --seeds 1 --jobs 1 --out out"
     )
     assert status == 1
-    assert re.search(r"mine.py:MonteCarlo failed .* AttributeError", err)
+    assert re.search(r"mine.py:MonteCarlo .* failed in every run: AttributeError", err)
     assert "\nq,random" in Path("out/summary.csv").read_text()
     assert run("train mine.py:MonteCarlo").status == 1
 
