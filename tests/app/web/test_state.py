@@ -122,7 +122,7 @@ def test_a_box_that_a_loss_empties_is_said_to_be_refilled(tab):
 
 def test_the_coach_always_has_stars_and_names_the_gamble_that_lost(tab):
     game, lost = get_game("tictactoe"), 0
-    tab.enter("reinforce", seat="second")
+    tab.enter("menace", seat="second")
     tab.train(300, "perfect")
     for _ in range(60):
         tab.do("new")
