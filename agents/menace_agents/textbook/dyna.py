@@ -28,7 +28,7 @@ END = -1
 @dataclass(frozen=True)
 class Settings(action_values.Settings):
     planning: int = option(
-        20, "Updates from the model for each real move.", [5, 20, 50], "n", ge=0, le=10_000
+        50, "Updates from the model for each real move.", [5, 20, 50], "n", ge=0, le=10_000
     )
 
 
@@ -71,7 +71,9 @@ def learn_and_plan(table: Rows, game: Trajectory, moves: int, settings: Constant
 class Dyna(ActionValueAgent[Settings]):
     """Q-learning that also plans, on a model made from its own games."""
 
-    settings_class = with_defaults(Settings, step=0.1)
+    settings_class = with_defaults(
+        Settings, step=0.12, discount=0.88, start=0.39, epsilon=0.21, half_life=3000
+    )
     reinforce = learn_and_plan
 
     def make_constants(self) -> Constants:

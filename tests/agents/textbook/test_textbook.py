@@ -13,7 +13,7 @@ GAME = get_game("tictactoe")
 EXAMPLES = Path(__file__).parents[3] / "examples"
 BOARDS = np.array([GAME.start, GAME.position("xo./.../...")])
 MASKS = GAME.legal(BOARDS)
-NAMES = ["sarsa", "montecarlo", "afterstate", "dyna", "reinforce"]
+NAMES = ["sarsa", "montecarlo", "afterstate", "dyna,planning=5", "reinforce"]
 
 
 def after_two_moves(spec, reward):
