@@ -23,9 +23,9 @@ from menace_gym.opponents.policies import uniform
 
 @dataclass(frozen=True)
 class Settings:
-    step: float = option(0.4, "Step size.", (0.05, 1.0, "log"), "alpha", gt=0, le=1)
-    start: float = option(0.5, "Value of a board never left.", (-0.5, 1.0), ge=-1e6, le=1e6)
-    epsilon: float = option(0.02, "Chance of a random move.", (0.002, 0.3, "log"), ge=0, le=1)
+    step: float = option(0.26, "Step size.", (0.05, 1.0, "log"), "alpha", gt=0, le=1)
+    start: float = option(0.14, "Value of a board never left.", (-0.5, 1.0), ge=-1e6, le=1e6)
+    epsilon: float = option(0.051, "Chance of a random move.", (0.002, 0.3, "log"), ge=0, le=1)
 
 
 class Afterstate(BuiltIn[Settings], EpisodeAgent):
