@@ -76,7 +76,7 @@ class Mechanics(ABC):
     def observation_space(self) -> spaces.Box:
         return spaces.Box(self.low, self.high, self.start.shape, np.int8)
 
-    def action_space(self) -> spaces.Discrete[np.int64]:
+    def action_space(self) -> "spaces.Discrete[np.int64]":  # Not generic in Gymnasium 1.1.
         return spaces.Discrete(self.n_actions)
 
     def legal(self, positions: Positions) -> Bools:
