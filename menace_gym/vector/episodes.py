@@ -3,6 +3,7 @@
 import numpy as np
 
 from menace_gym.arrays import Bools, Ints, Position, Positions
+from menace_gym.jit import compiled
 from menace_gym.opponents.players import Player
 from menace_gym.vector.engine import Engine, Masks, Step
 from menace_gym.vector.rng import RngStates
@@ -42,7 +43,7 @@ class Episodes:
             self.engine.restart(games)
             step.positions[games], step.masks[games] = (part[games] for part in self.engine.look())
             step.rewards[games], step.over[games], step.illegal[games] = 0, False, False
-        played, self.playing, self._held = self.playing, ~step.over, None
+        played, self.playing, self._held = self.playing, _negated(step.over), None
         if self._max_steps:
             self._steps = np.where(played, self._steps + 1, 0)
             truncated = self._steps >= self._max_steps
@@ -72,3 +73,12 @@ class Episodes:
         engine = kind(opponent, seats, rng)
         engine.restarts_at_once = self._restarts_at_once
         return engine
+
+
+@compiled
+def _negated(flags: Bools) -> Bools:
+    """`~flags`. NumPy's own uses AVX-512, after which a Xeon runs a third slower for a while."""
+    negated = np.empty(len(flags), np.bool_)
+    for i in range(len(flags)):
+        negated[i] = not flags[i]
+    return negated

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from menace_gym.arrays import Floats, Ints
-from menace_gym.core.intrinsics import WORD, address, bits_at, count
+from menace_gym.core.intrinsics import WORD, address, bits_at, count, with_usual_widths
 from menace_gym.errors import InputError
 from menace_gym.jit import compiled, rule
 
@@ -61,14 +61,16 @@ def nth_bit(bits: int, n: int, width: int) -> int:
 
 
 @rule
-def any_marked(masks: NDArray[Any], row: int, state: Any) -> int:
+def any_marked(width: int, masks: NDArray[Any], row: int, state: Any) -> int:
     """One of the marked actions in a row of C-ordered masks, each as likely; 0 if there is none."""
-    width: int = masks.shape[1]
     if WORD <= width <= MAX_BITS:
-        first = address(masks) + row * width
-        bits = bits_at(first) | bits_at(first + width - WORD) << width - WORD
-        for offset in range(WORD, width - WORD, WORD):
-            bits |= bits_at(first + offset) << offset
+        first = address(masks) + row * width  # Two reads, which may overlap, cover the row.
+        if width >= 32:
+            bits = bits_at(first, 32) | bits_at(first + width - 32, 32) << width - 32
+        elif width >= 16:
+            bits = bits_at(first, 16) | bits_at(first + width - 16, 16) << width - 16
+        else:
+            bits = bits_at(first, 8) | bits_at(first + width - 8, 8) << width - 8
         return nth_bit(bits, below(state, count(bits)), width)
     marked = passed = 0
     for action in range(width):
@@ -109,14 +111,15 @@ class RandomMoves:
         if masks.ndim != 2 or masks.itemsize != 1 or not masks.shape[1]:
             raise InputError(f"Masks are rows of int8 or bool, not {masks.dtype} {masks.shape}.")
         moves = np.empty(len(masks), np.int64)
-        _choose(masks.view(np.int8), self._state, moves)
+        _choose(masks.shape[1], masks.view(np.int8), self._state, moves)
         return moves
 
 
 @compiled
-def _choose(masks: NDArray[np.int8], rng: RngStates, moves: Ints) -> None:
+@with_usual_widths
+def _choose(width: int, masks: NDArray[np.int8], rng: RngStates, moves: Ints) -> None:
     state = rng[0]
     for i in range(len(moves)):
         state = advanced(state)
-        moves[i] = any_marked(masks, i, state)
+        moves[i] = any_marked(width, masks, i, state)
     rng[0] = state

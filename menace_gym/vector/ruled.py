@@ -37,6 +37,8 @@ class RuledEngine(Engine):
         self._masks = np.zeros((len(rng), self.game.n_actions), bool)
         self._status = np.zeros(len(rng), np.int8)
         self._seats = np.array(seats)
+        self._width = self.game.n_actions if hasattr(self.game, "rules") else 0
+        """A mask's width, to be built into the loops; 0 where games of many sizes share them."""
         self._walkovers = np.zeros(0, np.int64)
         """Games that the opponent forfeited with its opening move: the agent's next move wins."""
         self._opening: NDArray[np.float64] | None = None
@@ -52,7 +54,7 @@ class RuledEngine(Engine):
         begun = None if self.opponent.name else np.flatnonzero(self._status >= WON)
         illegal, won, self._opening = np.empty(len(actions), bool), self._walkovers, None
         state = self._positions, self._masks, self._status
-        _loops(self.game.kernels).own_moves(
+        _loops(self.game.kernels, self._width).own_moves(
             *state, actions, illegal, self.rng, self.game.start, self._seats, self.game.parameters
         )
         if len(won):
@@ -67,9 +69,9 @@ class RuledEngine(Engine):
     def _answer(self, begun: Ints | None) -> None:
         """Play the opponent's turn wherever it is due, and bring the masks up to date."""
         state = self._positions, self._masks, self._status
-        loops, parameters = _loops(self.game.kernels), self.game.parameters
+        loops, parameters = _loops(self.game.kernels, self._width), self.game.parameters
         if isinstance(intended := self.opponent.intended, RulePlayer):
-            their_turns = _turns_by_rule(self.game.kernels, intended.rule)
+            their_turns = _turns_by_rule(self.game.kernels, self._width, intended.rule)
             their_turns(*state, self.rng, self.opponent.mistakes, parameters)
         else:
             while len(waiting := np.flatnonzero(self._status == PASSED)):
@@ -103,7 +105,7 @@ def seen_by_agent(result: int) -> int:
 
 
 @cache
-def _loops(kernels: Kernels) -> Loops:
+def _loops(kernels: Kernels, width: int) -> Loops:
     legal, _, play, swap_sides = kernels
 
     @compiled
@@ -153,14 +155,14 @@ def _loops(kernels: Kernels) -> Loops:
         for i in range(len(status)):
             legal(positions[i], masks[i], parameters)
             if status[i] >= WON:
-                for action in range(masks.shape[1]):
+                for action in range(width or masks.shape[1]):
                     masks[i, action] = False
 
     return Loops(own_moves, their_moves, mark_legal)
 
 
 @cache
-def _turns_by_rule(kernels: Kernels, name: str) -> Callable[..., None]:
+def _turns_by_rule(kernels: Kernels, width: int, name: str) -> Callable[..., None]:
     mark, (legal, _, play, swap_sides) = getattr(kernels, name), kernels
 
     @compiled
@@ -180,7 +182,7 @@ def _turns_by_rule(kernels: Kernels, name: str) -> Callable[..., None]:
                 else:
                     mark(position, mask, parameters)
                 rng[i] = advanced(rng[i])
-                action = any_marked(masks, i, rng[i])
+                action = any_marked(width or len(mask), masks, i, rng[i])
                 status[i] = seen_by_agent(play(position, action, parameters))
                 if status[i] != PASSED:
                     swap_sides(position, parameters)

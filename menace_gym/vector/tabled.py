@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.core.intrinsics import WORD, address, copy_word
-from menace_gym.jit import compiled, rule
+from menace_gym.core.intrinsics import WORD, address, copy_word, with_usual_widths
+from menace_gym.jit import compiled
 from menace_gym.opponents.players import Player, get_player
 from menace_gym.rules import LOST, PASSED, REWARDS, WON
 from menace_gym.vector.engine import Engine, Masks, Step
@@ -143,14 +143,14 @@ def _move_all(
         )
     for i in range(n):
         rewards[i] = all_rewards[now[i]]
-    take_rows(all_boards, now, positions)
-    take_rows(all_masks, rows, masks)
+    take_rows(positions.shape[1], all_boards, now, positions)
+    take_rows(n_actions, all_masks, rows, masks)
 
 
-@rule
-def take_rows(source: NDArray[Any], rows: States, target: NDArray[Any]) -> None:
+@with_usual_widths
+def take_rows(width: int, source: NDArray[Any], rows: States, target: NDArray[Any]) -> None:
     """`target[:] = source[rows]`, for C-ordered bytes, and several times as fast."""
-    width, to, origin = target.shape[1], address(target), address(source)
+    to, origin = address(target), address(source)
     if width < WORD:
         for i in range(len(rows)):
             for entry in range(width):
