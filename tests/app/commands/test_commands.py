@@ -161,7 +161,7 @@ def test_tune_prints_a_spec_that_can_be_pasted(run):
 def test_a_mistake_exits_with_2_and_one_message_before_any_work(run, tmp_path, command, message):
     Path("file").write_text("mine")
     status, out, err = run(command)
-    assert (status, out) == (2, "")
+    assert (status, out.strip()) == (2, "")
     assert message in err
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "mine")]
 

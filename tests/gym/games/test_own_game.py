@@ -74,6 +74,7 @@ def test_nim_runs_in_every_form_of_env():
     for wrapper in (wrappers.OneHot, wrappers.StateIndex, wrappers.RandomSymmetry):
         wrapped = wrapper(wrappers.CanonicalSymmetry(make_env(game)))
         assert wrapped.reset(seed=0)[0] in wrapped.observation_space
+    register(game)  # Other tests have games of the same name.
     envs = gymnasium.make_vec("Menace/Nim-v0", 3, heaps=(2, 2), opponent="perfect")
     envs.reset(seed=0)
     assert envs.step([1, 3, 1])[1].tolist() == [-1, -1, -1]
