@@ -74,9 +74,10 @@ class TabularAgent(BuiltIn[S], StepAgent):
         row = self.table.row(observation, mask, self.steps)
         self.table.rows.visits[row] += 1
         self._opened.append(row)
-        weights = np.empty(len(mask))
-        type(self).weigh(self.table.rows.values[row], mask, self.constants, self.games, weights)
-        action = pick(weights, self.rng.random())
+        values = self.table.rows.values[row]
+        mask = np.array(mask, dtype=bool).reshape(values.shape)
+        draw = _draw_move(type(self).weigh)
+        action = draw(values, mask, self.constants, self.games, self.rng.random())
         if action == len(mask):
             return None
         self.trajectory.rows[self.steps], self.trajectory.actions[self.steps] = row, action
@@ -114,6 +115,17 @@ class TabularAgent(BuiltIn[S], StepAgent):
     def facts(self) -> dict[str, str]:
         met = np.count_nonzero(self.table.rows.visits[: len(self.table)])
         return {"Positions met": f"{met:,}"}
+
+
+@cache
+def _draw_move(weigh: Weigh) -> Callable[[Floats, Bools, Any, int, float], int]:
+    @compiled
+    def draw_move(values: Floats, mask: Bools, constants: Any, games: int, variate: float) -> int:
+        weights = np.empty(len(mask))
+        weigh(values, mask, constants, games, weights)
+        return pick(weights, variate)
+
+    return draw_move
 
 
 @cache

@@ -86,10 +86,11 @@ class Table:
         known = self._index().get(position.tobytes())
         if known is not None:
             return known
-        if len(self) < self.limit:
-            return int(self.add(position[None], mask[None])[0])
-        self._write(len(self) + step, position[None], mask[None])
-        return len(self) + step
+        has_room = len(self) < self.limit
+        row = len(self) if has_room else len(self) + step
+        self._write(row, position[None], mask[None])
+        self.size += has_room
+        return row
 
     def arrays(self) -> Arrays:
         values, masks, _, _, visits = (column[: len(self)] for column in self.rows)
