@@ -13,7 +13,8 @@ from menace_bench.analysis.entries import Entry
 from menace_bench.analysis.rankings import Ranking, Standing, over_games, rank
 from menace_bench.analysis.statistics import Estimate, chance_faster, median
 from menace_bench.storage.record import Record
-from menace_gym import Game, InputError, get_game
+from menace_gym import Game, InputError
+from menace_gym.games.registry import known_game
 
 KEY = ["game", "agent", "opponent"]
 SUMMARY = """agent opponent seat seeds games reached games_to_target games_to_target_low
@@ -42,7 +43,13 @@ class Tables:
     @property
     def game(self) -> Game:
         """The first, if there are several."""
-        return get_game(self.record.games[0].name)
+        first = self.record.games[0]
+        if game := known_game(first.name, first.checksum):
+            return game
+        raise InputError(
+            f"These results are for {first.name}, a user's game, and a run folder holds no code. "
+            'Load the game first, as it was then: get_game("my_game.py").'
+        )
 
     @property
     def exact(self) -> bool:

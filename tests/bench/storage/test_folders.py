@@ -19,11 +19,6 @@ EXAMPLE = Path(__file__).parents[3] / "examples/monte_carlo.py"
 SMALL = {"agents": ["menace"], "opponents": ["random"], "games": 20, "seeds": 2, "jobs": 1}
 
 
-@pytest.fixture
-def undrawn(monkeypatch):
-    monkeypatch.setattr(comparison, "_write_report", lambda *_: None)
-
-
 def contents(out):
     return {
         path: path.read_bytes()
@@ -57,7 +52,7 @@ def test_what_compare_writes_and_users_text_stays_text(tmp_path):
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == report
 
 
-def test_adding_agents_and_seeds_runs_only_what_is_new(tmp_path, undrawn):
+def test_adding_agents_and_seeds_runs_only_what_is_new(tmp_path, no_report):
     first = compare(**SMALL, out=tmp_path)
     more = SMALL | {"agents": ["q", "menace"], "seeds": 3}
     grown = compare(**more, out=tmp_path)
@@ -79,7 +74,7 @@ def test_adding_agents_and_seeds_runs_only_what_is_new(tmp_path, undrawn):
         {"agents": [{"spec": "menace,win=5", "label": "menace"}]},
     ],
 )
-def test_another_run_is_never_overwritten(tmp_path, undrawn, change):
+def test_another_run_is_never_overwritten(tmp_path, no_report, change):
     compare(**SMALL, out=tmp_path)
     before = contents(tmp_path)
     with pytest.raises(InputError, match="holds another run"):
@@ -87,7 +82,7 @@ def test_another_run_is_never_overwritten(tmp_path, undrawn, change):
     assert contents(tmp_path) == before
 
 
-def test_a_changed_plug_in_is_not_mixed_with_its_old_results(tmp_path, undrawn):
+def test_a_changed_plug_in_is_not_mixed_with_its_old_results(tmp_path, no_report):
     source = tmp_path / "mine.py"
     source.write_text(EXAMPLE.read_text())
     study = SMALL | {"agents": [f"{source}:MonteCarlo"], "out": tmp_path / "out"}
@@ -105,7 +100,7 @@ def test_a_folder_in_use_or_with_strange_files_is_refused(tmp_path):
         compare(**SMALL, out=tmp_path)
 
 
-def test_after_a_full_disk_the_same_command_goes_on(tmp_path, undrawn, monkeypatch):
+def test_after_a_full_disk_the_same_command_goes_on(tmp_path, no_report, monkeypatch):
     study, connect = SMALL | {"seeds": 120}, sqlite3.connect
 
     def cramped(path, wait):
@@ -128,7 +123,7 @@ def cut(path, size):
     path.write_bytes(path.read_bytes()[:-size])
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize("size", [1, 8, 100, 3000, 4096, 9000, 10**6])
 def test_runs_lost_from_a_cut_journal_are_named_and_run_again(tmp_path, size, recwarn):
     first, curves = compare(**FIVE, out=tmp_path), (tmp_path / "curves.csv").read_bytes()
@@ -147,7 +142,7 @@ def test_runs_lost_from_a_cut_journal_are_named_and_run_again(tmp_path, size, re
     assert folder.read_folder(tmp_path).sound
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize("name", ["curves.csv", "runs.csv", "run.json"])
 @pytest.mark.parametrize(
     "spoil", [lambda text: "", lambda text: text.replace(",", ";"), lambda text: text[:-400]]
@@ -159,7 +154,7 @@ def test_every_other_file_is_rebuilt_from_the_journal(tmp_path, name, spoil):
     assert (tmp_path / name).read_text() == good
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("no_report")
 def test_a_readers_lock_is_called_a_lock(tmp_path, monkeypatch):
     compare(**SMALL, out=tmp_path)
     monkeypatch.setattr(journal, "WAIT_SECONDS", 0)
@@ -171,7 +166,7 @@ def test_a_readers_lock_is_called_a_lock(tmp_path, monkeypatch):
     assert len(compare(**SMALL | {"seeds": 3}, out=tmp_path).runs) == 3
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("no_report")
 def test_a_folder_goes_on_with_the_defaults_that_it_was_begun_with(tmp_path):
     old = {"spec": "q,step=0.123", "label": "q"}
     record = compare(**SMALL | {"agents": [old]}, out=tmp_path).record
@@ -184,7 +179,7 @@ def test_a_folder_goes_on_with_the_defaults_that_it_was_begun_with(tmp_path):
     assert "options.step = 0.123" in grown.record.study_file
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("no_report")
 def test_a_script_may_change_around_its_class_but_not_under_it(tmp_path):
     def run(seeds, rate):
         script, name = tmp_path / "script.py", f"script_{seeds}"
@@ -201,7 +196,7 @@ def test_a_script_may_change_around_its_class_but_not_under_it(tmp_path):
     assert run(1, 0.2) == run(20, 0.2) != run(300, 0.3)
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize(
     "spoil",
     [
@@ -227,7 +222,7 @@ def test_the_report_is_there_before_the_slow_agents_finish(tmp_path, monkeypatch
     ]
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("no_report")
 def test_only_our_own_drafts_are_cleared_away(tmp_path):
     for name in (".123.draft.curves.csv", ".notes.draft.txt"):
         (tmp_path / name).write_text("half")
@@ -235,7 +230,7 @@ def test_only_our_own_drafts_are_cleared_away(tmp_path):
     assert [path.name for path in tmp_path.glob(".*draft*")] == [".notes.draft.txt"]
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("no_report")
 def test_a_folder_that_spans_an_upgrade_names_both_versions(tmp_path):
     now = compare(**SMALL, out=tmp_path).record.packages["numpy"]
     record = load(tmp_path).record
@@ -250,3 +245,11 @@ def test_the_study_file_that_repeats_a_run_keeps_its_options(tmp_path):
     record = compare(**SMALL | {"agents": agents}).record
     (tmp_path / "study.toml").write_text(record.study_file)
     assert compare(tmp_path / "study.toml", jobs=1).record.agents == record.agents
+
+
+def test_results_of_a_users_game_ask_for_it_and_never_give_another_of_its_name(no_report, tmp_path):
+    stored = compare(**SMALL, game="hexapawn", out=tmp_path)
+    assert load(tmp_path).game is get_game("hexapawn")
+    theirs = replace(stored.record.games[0], checksum="of other rules")
+    with pytest.raises(InputError, match="Load the game first"):
+        replace(stored, record=replace(stored.record, games=[theirs])).game  # noqa: B018
