@@ -23,6 +23,13 @@ def test_a_saved_agent_plays_as_it_did(name):
     assert measure == pytest.approx(SCORES[name], abs=1e-5)
 
 
+def test_a_saved_agent_of_a_users_game_plays_as_it_did():
+    game = FIXTURES / "own-game-v1/heaps.py"
+    agent = menace_agents.load(game.with_suffix(".agent"), game=game)
+    found = evaluate(agent.policy, game), evaluate(agent.greedy, game)
+    assert [each.win for each in found] == pytest.approx([0.8471, 1], abs=1e-4)
+
+
 def test_a_run_folder_is_read_redrawn_and_added_to_from_its_study_file(tmp_path):
     out = shutil.copytree(FIXTURES / "run-v1", tmp_path / "run")
     stored, summary = load(out), pd.read_csv(out / "summary.csv")
@@ -36,6 +43,7 @@ def test_a_run_folder_is_read_redrawn_and_added_to_from_its_study_file(tmp_path)
     pd.testing.assert_frame_equal(stored.curves[old.columns], old)
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_run_folder_of_two_games_is_read_from_its_journal_and_added_to(tmp_path):
     out = shutil.copytree(FIXTURES / "run-v2", tmp_path / "run")
     old, stored = pd.read_csv(out / "curves.csv"), load(out).curves
