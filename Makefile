@@ -10,7 +10,7 @@ compare: .venv/run
 	$(BIN)/menace-gym compare $(ARGS)
 
 test: .venv/dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -27,7 +27,7 @@ floors:
 	.venv-floors/bin/python -m pip install --quiet --constraint constraints.txt \
 		--constraint .venv-floors/floors.txt --editable ".[sb3,web,pettingzoo,cluster]" --group test
 	.venv-floors/bin/python -m pip install --quiet $(TIANSHOU)
-	.venv-floors/bin/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	.venv-floors/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 # The packages that the speed benchmarks measure us against.
 peers: .venv/run

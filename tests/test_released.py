@@ -24,6 +24,8 @@ def test_its_documented_examples_run_and_its_exercises_are_solved(
 ):
     monkeypatch.chdir(tmp_path)
     text, names = page.read_text(encoding="utf-8"), {"__name__": "example"}
+    # A comparison that is only shown, and not checked, makes the same calls with fewer games.
+    text = re.sub(r"(results = compare\([^)]*games=)\d+", r"\g<1>20", text)
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(compile(example, str(page), "exec"), names)
     assert capsys.readouterr().out.count("Right!") == len(re.findall(r"^check\(", text, re.M))

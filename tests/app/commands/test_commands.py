@@ -120,7 +120,7 @@ def test_a_plug_in_that_raises_fails_the_command_but_not_the_others(run):
 
 
 def test_tune_prints_a_spec_that_can_be_pasted(run):
-    spec = run("tune q --trials 3 --games 200 --jobs 1 --out search").out.split()[-1]
+    spec = run("tune q --trials 3 --games 200 --seeds 5 --jobs 1 --out search").out.split()[-1]
     assert run(f"train {spec} --games 1").status == 0
     assert Path("search/trials.csv").read_text().count("\nsearch,") == 3
 

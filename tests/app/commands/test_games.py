@@ -14,6 +14,7 @@ from menace_gym import InputError, evaluate, get_game, make_env
 NIM = str(Path(__file__).parents[3] / "examples/nim.py")
 ANY_MOVE = "".join(f"{number}\n" for number in range(18)) * 20
 GRAVITY = "inarow,rows=3,columns=3,k=3,gravity=true"
+PLAY_ALL = ["menace", "pegasus", "afterstate", "dyna", "genetic", "ppo", "dqn"]
 REFUSES = {
     "ntuple": ["hexapawn", "mystery", NIM],
     "backprop": ["hexapawn", GRAVITY, NIM],
@@ -36,6 +37,7 @@ def test_games_lists_them_and_shows_one(run):
     assert sizes == [4820, 4400, 5560, 4088, 4936]
 
 
+@pytest.mark.usefixtures("no_report")
 def test_nim_goes_through_the_commands(run):
     shutil.copy(NIM, "nim.py")
     assert "1 from heap 0" in run("solve --game nim.py 1 0 2").out
@@ -71,7 +73,7 @@ def test_a_misere_ending_is_no_illegal_move():
 
 
 @pytest.mark.parametrize("game", ["hexapawn", "mystery", GRAVITY, NIM], ids=lambda g: Path(g).name)
-@pytest.mark.parametrize("name", ["menace", "pegasus", "afterstate", "dyna", "genetic", *REFUSES])
+@pytest.mark.parametrize("name", [*PLAY_ALL, *REFUSES])
 def test_an_agent_learns_and_is_saved_or_else_refuses(name, game, tmp_path):
     if game in REFUSES.get(name, ()):
         with pytest.raises(InputError, match="cannot play"):

@@ -190,3 +190,12 @@ def test_runs_in_threads_give_the_serial_results():
     jobs = [("a2c", 25, 0), ("dqn", 25, 1), (Global, 400, 2), (Global, 400, 3)]
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(result, jobs)) == [result(job) for job in jobs]
+
+
+def test_comparisons_in_threads_give_the_serial_results():
+    def curves(seed):
+        study = {"agents": ["a2c"], "opponents": ["random"], "games": 25, "checkpoints": 3}
+        return compare(**study, seed=seed, seeds=2, jobs=1).curves.to_csv()
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(curves, [0, 2])) == [curves(0), curves(2)]

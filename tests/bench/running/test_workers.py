@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -18,6 +19,7 @@ from menace_bench import compare, load
 from menace_bench.running import importing
 from menace_gym import InputError
 
+EXAMPLES = Path(__file__).parents[3] / "examples"
 SMALL = {"opponents": ["random"], "games": 20, "checkpoints": 4}
 PLUG_INS = """
 import multiprocessing, os, pathlib, time
@@ -57,7 +59,7 @@ class NotANumber(MonteCarlo):
 
 @pytest.fixture
 def plug_ins(tmp_path):
-    source = (Path(__file__).parents[3] / "examples/monte_carlo.py").read_text() + PLUG_INS
+    source = (EXAMPLES / "monte_carlo.py").read_text() + PLUG_INS
     (tmp_path / "mine.py").write_text(
         f"{source}\nHOLD = pathlib.Path({str(tmp_path / 'hold')!r})\n"
     )
@@ -107,10 +109,15 @@ def command(plug_ins, *more):
     return "menace_app", "compare", *flags.split(), "--agent", f"{plug_ins}:Held", *more
 
 
-def unbroken(plug_ins):
-    return compare(agents=["menace", f"{plug_ins}:Held"], seeds=4, jobs=1, **SMALL).curves
+def study(plug_ins):
+    return SMALL | {"agents": ["menace", f"{plug_ins}:Held"], "seeds": 4}
 
 
+def unbroken(plug_ins, **more):
+    return compare(**study(plug_ins), jobs=1, **more).curves
+
+
+@pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_after_an_interruption_the_same_command_ends_with_the_same_curves(
     plug_ins, start, tmp_path, stop
@@ -127,9 +134,10 @@ def test_after_an_interruption_the_same_command_ends_with_the_same_curves(
     assert "Traceback" not in (tmp_path / "0.log").read_text()
 
     (tmp_path / "hold").unlink()
-    assert start(*command(plug_ins, "--jobs", 2)).wait() == 0
-    assert "already in out" in (tmp_path / "1.log").read_text()
-    assert load(tmp_path / "out").curves.equals(unbroken(plug_ins))
+    stored = len(load(tmp_path / "out").runs)
+    resumed = compare(**study(plug_ins), jobs=2, out=tmp_path / "out")
+    assert 4 <= stored < len(resumed.runs)
+    assert resumed.curves.equals(unbroken(plug_ins))
 
 
 def test_a_failing_plug_in_is_named_and_the_rest_go_on(plug_ins):
@@ -191,10 +199,13 @@ def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed(
     )
     start("dask", "scheduler", *local, "--port", 0, "--scheduler-file", card)
     address = json.loads(wait_for(lambda: card.exists() and card.read_text()))["address"]
-    client = start(*command(plug_ins, "--scheduler", address))
+    nim = shutil.copy(EXAMPLES / "nim.py", tmp_path)
+    games = ["inarow,gravity=true", nim]
+    client = start(*command(plug_ins, "--scheduler", address, *(f"--game={g}" for g in games)))
     wait_for((tmp_path / "out/run.json").exists)
-    source = plug_ins.read_text()
-    plug_ins.unlink()  # The workers must do without the file.
+    sources = {file: file.read_text() for file in (plug_ins, Path(nim))}
+    for file in sources:
+        file.unlink()  # The workers must do without.
     workers = [
         start("dask", "worker", address, *local, "--nthreads", 1, "--no-nanny") for _ in range(2)
     ]
@@ -204,8 +215,9 @@ def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed(
     os.killpg(busy, signal.SIGKILL)
     (tmp_path / "hold").unlink()
     assert client.wait(120) == 0
-    plug_ins.write_text(source)
-    assert load(tmp_path / "out").curves.equals(unbroken(plug_ins))
+    for file, source in sources.items():
+        file.write_text(source)
+    assert load(tmp_path / "out").curves.equals(unbroken(plug_ins, game=games))
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(tmp_path):

@@ -16,6 +16,8 @@ from menace_gym.wrappers import CanonicalSymmetry, OneHot, RandomSymmetry, State
 
 GAME = get_game("tictactoe")
 WRAPPERS = [CanonicalSymmetry, RandomSymmetry, OneHot, StateIndex]
+GRID = np.arange(9).reshape(3, 3)
+ORDERS = np.array([np.rot90(face, k).ravel() for face in (GRID, GRID.T) for k in range(4)])
 
 
 def stacked(wrappers, game="tictactoe", **keywords):
@@ -23,12 +25,11 @@ def stacked(wrappers, game="tictactoe", **keywords):
 
 
 def images(position):
-    grid = np.reshape(position, (3, 3))
-    return [np.rot90(face, k).ravel() for face in (grid, grid.T) for k in range(4)]
+    return np.asarray(position)[ORDERS]
 
 
 def symmetry_class(position):
-    return min(tuple(image) for image in images(position))
+    return min(map(tuple, images(position).tolist()))
 
 
 def after(position, square):
@@ -77,7 +78,7 @@ def test_canonical_moves_are_translated_in_every_position(distinct_moves):
         assert np.flatnonzero(env.action_masks()).tolist() == offered.tolist()
         real = np.flatnonzero(position == 0)
         assert {after(shown, a) for a in offered} == {after(position, a) for a in real}
-        stabiliser = [order for order in images(range(9)) if (shown[order] == shown).all()]
+        stabiliser = [order for order in ORDERS if (shown[order] == shown).all()]
         orbits = {min(order[a] for order in stabiliser) for a in np.flatnonzero(shown == 0)}
         assert len(offered) == (len(orbits) if distinct_moves else len(real))
         assert symmetry_class(env.step(offered[-1])[0]) == after(shown, offered[-1])
