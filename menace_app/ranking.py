@@ -21,6 +21,8 @@ def show_ranking(results: Results) -> None:
         if rows and not ranking.obstacle:
             show_table(sheet.headings, rows, words=2)
         say(findings.answer(ranking)[0])
+        if not ranking.game and (by_game := findings.menace_by_game(ranking)):
+            say(by_game)
     say("\nLearning time is how many games of random play an agent's mistakes add up to.", "dim")
     for warning in filter(None, [findings.unfinished(results), *findings.warnings(results)]):
         complain(f"\n{warning}")

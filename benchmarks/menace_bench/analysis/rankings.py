@@ -39,6 +39,14 @@ class Standing(NamedTuple):
     def entry(self) -> Entry:
         return self.entries[0]
 
+    def in_game(self, game: GameRecord, games: int) -> "Standing":
+        """Its part in one of several games, measured over so many training `games`."""
+        for entry in self.entries:
+            if entry.game == game:
+                time = entry.learning_time(games)
+                return self._replace(seeds=entry.seeds, estimate=time, entries=[entry])
+        return self._replace(seeds=0, estimate=UNKNOWN, entries=[])
+
     def beats(self, other: "Standing") -> bool:
         """Every difference that is claimed anywhere passes this test."""
         enough = min(self.seeds, other.seeds) >= ENOUGH_SEEDS
@@ -121,6 +129,10 @@ def over_games(rankings: Sequence[Ranking]) -> Ranking:
         told = max((each.knowledge for each in own), key=GROUPS.index)
         standings.append(Standing(own[0].agent, told, len(seeds), time, note, entries))
     return Ranking(None, rankings[0].opponent, games, _ordered(standings))
+
+
+def by_size(games: Iterable[GameRecord]) -> list[GameRecord]:
+    return sorted(games, key=lambda game: game.positions or np.inf)
 
 
 def _ordered(standings: Iterable[Standing]) -> list[Standing]:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from menace_bench.analysis.rankings import Ranking, Standing
+from menace_bench.analysis.rankings import Ranking, Standing, by_size
 from menace_bench.analysis.statistics import ENOUGH_SEEDS
 from menace_bench.analysis.tables import Tables
 from menace_bench.report.wording import TOLD, capital, count, games, listing, timed
 
 NEARLY_RANDOM = 0.9
 """Of the run's length."""
+PUBLISHED = "menace", "published"
 
 
 def answer(ranking: Ranking) -> list[str]:
@@ -20,8 +21,7 @@ def answer(ranking: Ranking) -> list[str]:
         return ["No agent is ranked."]
     told, peers = next(iter(ranking.groups.items()))
     found = [verdict(ranking, told), menace(ranking)]
-    if ranking.game:
-        found.append(leaders(ranking, peers))
+    found.append(leaders(ranking, peers) if ranking.game else menace_by_game(ranking))
     found += [worth_of(ranking, other) for other in ranking.groups if other != told]
     return [paragraph for paragraph in found if paragraph]
 
@@ -53,20 +53,38 @@ def menace(ranking: Ranking) -> str:
     peers, sentences = ranking.groups.get("moves", []), []
     machines = {(each.agent.name, each.agent.origin): each for each in reversed(peers)}
     published, tuned = (
-        machines.get(("menace", "published")),
+        machines.get(PUBLISHED),
         machines.get(("menace-tuned", "tuned")),
     )
     others = [each for each in peers if each is not published and each is not tuned]
     if published and (others or tuned):
-        sentences.append(
-            f"MENACE as published takes {timed(published)}{_beside(published, others)}."
-        )
+        beside = f": {_beside(published, others)}" if others else ""
+        sentences.append(f"MENACE as published takes {timed(published)}{beside}.")
         if favoured := [each for each in others if each.agent.origin == "tuned"]:
             were = "were" if favoured[1:] else "was"
             sentences.append(f"Unlike it, {_names(favoured)} {were} tuned.")
         sentences += _early_and_late(ranking, published, others)
     if tuned and (rivals := [*filter(None, [published]), *others]):
-        sentences.append(f"Tuned MENACE takes {timed(tuned)}{_beside(tuned, rivals)}.")
+        sentences.append(f"Tuned MENACE takes {timed(tuned)}: {_beside(tuned, rivals)}.")
+    return " ".join(sentences)
+
+
+def menace_by_game(overall: Ranking) -> str:
+    """From the smallest game up: where MENACE is clearly ahead of others, and where behind."""
+    peers = overall.groups.get("moves", [])
+    published = next((e for e in peers if (e.agent.name, e.agent.origin) == PUBLISHED), None)
+    if not published or len(peers) < 2:
+        return ""
+    found = []
+    for game in by_size(entry.game for entry in published.entries):
+        own = published.in_game(game, overall.games)
+        others = [each.in_game(game, overall.games) for each in peers if each is not published]
+        clear = [each for each in others if own.beats(each) or each.beats(own)]
+        found.append((game.title, _beside(own, clear) or "not clearly apart from any other"))
+    sentences: list[str] = []
+    for standing, same in groupby(found, key=lambda pair: pair[1]):
+        who = "it" if sentences else "MENACE as published"
+        sentences.append(f"In {listing([title for title, _ in same])}, {who} is {standing}.")
     return " ".join(sentences)
 
 
@@ -169,8 +187,7 @@ def _beside(one: Standing, others: Sequence[Standing]) -> str:
         "slower than": [each for each in others if each.beats(one)],
         "not clearly apart from": [e for e in others if not (one.beats(e) or e.beats(one))],
     }
-    parts = [f"{words} {_names(found)}" for words, found in kinds.items() if found]
-    return f": {'; '.join(parts)}" if parts else ""
+    return "; ".join(f"{words} {_names(found)}" for words, found in kinds.items() if found)
 
 
 def _names(standings: Sequence[Standing]) -> str:

@@ -150,11 +150,14 @@ def short_labels(labels: Sequence[str], width: int = 34) -> dict[str, str]:
     }
 
 
-def games_axis(axes: Axes, last: float, label: str = "Training games", axis: str = "x") -> None:
-    """A logarithmic axis that still has room for 0."""
+def games_axis(
+    axes: Axes, last: float, label: str = "Training games", axis: str = "x", first: float = 0
+) -> None:
+    """A logarithmic axis that still has room for 0. A short one has ticks at 3, 30... too."""
     getattr(axes, f"set_{axis}scale")("symlog", linthresh=1, linscale=0.3)
-    ticks = [0, *(10**power for power in range(len(str(int(last)))))]
-    axes.set(**{f"{axis}ticks": ticks, f"{axis}lim": (0, last), f"{axis}label": label})
+    steps = (1, 3) if last < 1000 * first else (1,)
+    ticks = [0, *(step * 10**power for power in range(len(str(int(last)))) for step in steps)]
+    axes.set(**{f"{axis}ticks": ticks, f"{axis}lim": (first, last), f"{axis}label": label})
     getattr(axes, f"{axis}axis").set_major_formatter(FuncFormatter(_compact))
     getattr(axes, f"{axis}axis").set_minor_locator(NullLocator())
 

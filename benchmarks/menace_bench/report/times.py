@@ -1,7 +1,6 @@
 """Figures of learning times: by agent, by the size of the game, and by a grid's options."""
 
 from collections.abc import Sequence
-from math import inf
 from textwrap import fill
 from typing import Any
 
@@ -10,15 +9,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from menace_agents.core.settings import spell
-from menace_bench.analysis.rankings import Ranking, Standing
-from menace_bench.analysis.statistics import ENOUGH_SEEDS, UNKNOWN, Estimate
+from menace_bench.analysis.rankings import Ranking, Standing, by_size
+from menace_bench.analysis.statistics import ENOUGH_SEEDS, UNKNOWN
 from menace_bench.analysis.tables import Tables
 from menace_bench.report import wording
-from menace_bench.report.canvas import Canvas
+from menace_bench.report.canvas import LETTERS_AN_INCH, Canvas
 from menace_bench.report.style import FAINT, INK, MARKERS, SPARE, games_axis, short
+from menace_bench.storage.record import GameRecord
 
 LABEL = "Learning time (games)"
 MAX_PANELS = 12
+UPRIGHT = 11
+"""The fewest letters a line with which a game's name can be read."""
 
 
 def headlines(results: Tables) -> list[Ranking]:
@@ -42,10 +44,9 @@ def ranking(canvas: Canvas) -> Figure:
                 names[place] = canvas.names[standing.label] + " (published)" * published
             place += 1
         slowest = max([each.games, *(s.estimate.value for s in each.ranked)])
-        games_axis(axes, 1.4 * max(slowest, 1), f"Learning time, of {wording.games(each.games)}")
+        label = f"Learning time, of {wording.games(each.games)}"
+        games_axis(axes, 1.4 * max(slowest, 1), label, first=_floor(each.ranked))
         if each.ranked:
-            fastest = min(np.fmin(s.estimate.low, s.estimate.value) for s in each.ranked)
-            axes.set_xlim(left=10 ** np.floor(np.log10(fastest)) if fastest >= 1 else 0)
             axes.axvline(each.games, color=FAINT, lw=scale, ls="--")
             axes.text(
                 each.games, -0.7, "random ", ha="right", size="small", color=FAINT, va="bottom"
@@ -72,38 +73,43 @@ def _bar(canvas: Canvas, axes: Axes, standing: Standing, place: int) -> None:
 
 def size(canvas: Canvas) -> Figure:
     """The games stand in order of size at equal steps, since several may have the same."""
-    overall = canvas.results.overall_rankings
+    overall, games = canvas.results.overall_rankings, by_size(canvas.results.record.games)
     titles = [canvas.title(each).replace("Over all games, a", "A") for each in overall]
     figure, panels = canvas.panels(titles, 6, across=2, sharey=True)
-    games = sorted(canvas.results.record.games, key=lambda game: game.positions or inf)
+    room = int(1.1 * LETTERS_AN_INCH * figure.get_figwidth() / canvas.medium.scale)
+    letters, shown = room // min(len(panels), canvas.medium.across, 2) // len(games), []
     for whole, axes in zip(overall, panels, strict=True):
         for turn, standing in enumerate(whole.standings):
-            entries = {entry.game.name: entry for entry in standing.entries}
-            times = [
-                entries[game.name].learning_time(whole.games) if game.name in entries else UNKNOWN
-                for game in games
-            ]
+            own = [standing.in_game(game, whole.games) for game in games]
             places = np.arange(len(games)) + 0.3 * ((turn + 0.5) / len(whole.standings) - 0.5)
-            _points(axes, places, times, standing.seeds, canvas.look(standing.label))
+            _points(axes, places, own, canvas.look(standing.label))
+            shown += own
         axes.axhline(whole.games, color=FAINT, lw=0.8, ls="--")
-        axes.annotate(
-            "random",
-            (0.01, whole.games),
-            (0, 2),
-            axes.get_yaxis_transform(),
-            "offset points",
-            size="small",
-            color=FAINT,
-        )
-        sizes = (f"{game.positions:,}" if game.positions else "uncounted" for game in games)
-        names = [fill(f"{short(g.title, 48)}: {s}", 26) for g, s in zip(games, sizes, strict=True)]
-        axes.set_xticks(
-            range(len(games)), names, rotation=35, ha="right", size="small", rotation_mode="anchor"
-        )
-        axes.set(xlim=(-0.4, len(games) - 0.6), xlabel="Game, and its positions")
-    games_axis(panels[0], 2.5 * max(each.games for each in overall), LABEL, axis="y")
+        at, look = (0.01, whole.games), {"size": "small", "color": FAINT}
+        axes.annotate("random", at, (0, 2), axes.get_yaxis_transform(), "offset points", **look)
+        _name_games(axes, games, letters)
+    slowest = np.nanmax([1.3 * overall[0].games, *(each.estimate.value for each in shown)])
+    games_axis(panels[0], 1.3 * slowest, LABEL, axis="y", first=_floor(shown))
     canvas.legend(figure)
     return figure
+
+
+def _name_games(axes: Axes, games: Sequence[GameRecord], letters: int) -> None:
+    """Upright, if there is room for so many `letters` a line under each game; or else slanted."""
+    names, slant = [], {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    for game in games:
+        count = f"{game.positions:,}" if game.positions else "uncounted"
+        upright = f"{count}\n{fill(short(game.title, 48), max(letters, UPRIGHT))}"
+        names.append(upright if letters >= UPRIGHT else f"{short(game.title, 28)}: {count}")
+    look: Any = {} if letters >= UPRIGHT else slant
+    axes.set_xticks(range(len(games)), names, size="small", **look)
+    axes.set(xlim=(-0.4, len(games) - 0.6), xlabel="Positions in the game")
+
+
+def _floor(standings: Sequence[Standing]) -> float:
+    """Where a logarithmic axis begins: a little below every interval, or at 0."""
+    least = min((n for each in standings for n in each.estimate if not np.isnan(n)), default=0)
+    return least / 1.5 if least >= 1.5 else 0
 
 
 def sweeps(results: Tables) -> list[tuple[Ranking, str, list[Standing]]]:
@@ -128,21 +134,20 @@ def sensitivity(canvas: Canvas) -> Figure:
     figure, panels = canvas.panels(titles, 4.2, across=2)
     for (_, key, standings), axes in zip(found, panels, strict=True):
         values = list(dict.fromkeys(spell(each.agent.grid[key]) for each in standings))
-        lines: dict[str, dict[str, Estimate]] = {}
+        lines: dict[str, dict[str, Standing]] = {}
         for each in standings:
             point = {name: spell(value) for name, value in each.agent.grid.items()}
             value, rest = point.pop(key), ", ".join(f"{k}={v}" for k, v in point.items())
-            lines.setdefault(rest, {})[value] = each.estimate
-        named, seeds = 1 < len(lines) <= len(SPARE), min(each.seeds for each in standings)
-        for turn, (rest, times) in enumerate(lines.items()):
+            lines.setdefault(rest, {})[value] = each
+        named = 1 < len(lines) <= len(SPARE)
+        for turn, (rest, points) in enumerate(lines.items()):
             look = (
                 {"color": SPARE[turn], "marker": MARKERS[turn]}
                 if named
                 else {"color": INK, "marker": "o", "alpha": len(lines) ** -0.5}
             )
             places = np.arange(len(values)) + 0.2 * ((turn + 0.5) / len(lines) - 0.5)
-            estimates = [times.get(value, UNKNOWN) for value in values]
-            _points(axes, places, estimates, seeds, look | {"label": short(rest)})
+            _points(axes, places, [*map(points.get, values)], look | {"label": short(rest)})
         step = -(-len(values) // 8)
         axes.set_xticks(range(0, len(values), step), [short(value, 10) for value in values[::step]])
         axes.set(xlabel=key, ylabel=LABEL, ylim=(0, None))
@@ -152,11 +157,10 @@ def sensitivity(canvas: Canvas) -> Figure:
 
 
 def _points(
-    axes: Axes, places: Any, times: Sequence[Estimate], seeds: int, look: dict[str, Any]
+    axes: Axes, places: Any, standings: Sequence[Standing | None], look: dict[str, Any]
 ) -> None:
-    values, lows, highs = np.array(times).T
+    values, lows, highs = np.array([each.estimate if each else UNKNOWN for each in standings]).T
     (line,) = axes.plot(places, values, **look)
-    if seeds >= ENOUGH_SEEDS:
-        axes.vlines(
-            places, lows, highs, color=line.get_color(), alpha=0.5, lw=line.get_linewidth() * 0.7
-        )
+    sure = [each is not None and each.seeds >= ENOUGH_SEEDS for each in standings]
+    colour, width = line.get_color(), 0.7 * line.get_linewidth()
+    axes.vlines(places[sure], lows[sure], highs[sure], color=colour, alpha=0.5, lw=width)

@@ -50,3 +50,15 @@ def test_it_says_where_there_is_nothing_to_learn(invent):
     results = invent({"q": {"learns_at": 1}}, nothing_in=[4520])
     assert "nothing to learn" in answer(results)
     assert findings.warnings(results) == []
+
+
+def test_menace_is_followed_from_the_smallest_game_up(invent):
+    agents = {
+        "menace": {"learns_at": [900, 5, 100, 800], "origin": "published"},
+        "ppo": {"learns_at": 100},
+    }
+    assert (
+        "In game 70, MENACE as published is faster than ppo. "
+        "In game 500, it is not clearly apart from any other. "
+        "In game 6000 and game 9000, it is slower than ppo."
+    ) in answer(invent(agents, sizes=(9000, 70, 500, 6000)))
