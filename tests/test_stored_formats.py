@@ -43,8 +43,7 @@ def test_a_run_folder_is_read_redrawn_and_added_to_from_its_study_file(tmp_path)
     pd.testing.assert_frame_equal(stored.curves[old.columns], old)
 
 
-@pytest.mark.usefixtures("no_report")
-def test_a_run_folder_of_two_games_is_read_from_its_journal_and_added_to(tmp_path):
+def test_a_run_folder_of_two_games_is_read_from_its_journal_and_added_to(tmp_path, no_report):
     out = shutil.copytree(FIXTURES / "run-v2", tmp_path / "run")
     old, stored = pd.read_csv(out / "curves.csv"), load(out).curves
     pd.testing.assert_frame_equal(stored[old.columns], old)

@@ -108,7 +108,7 @@ def test_without_sb3_compare_runs_the_rest_and_says_how_to_add_it(run, monkeypat
     assert Path(out.split("Report: ")[1].strip()).is_file()
 
 
-def test_a_plug_in_that_raises_fails_the_command_but_not_the_others(run):
+def test_a_plug_in_that_raises_fails_the_command_but_not_the_others(run, no_report):
     Path("mine.py").write_text(EXAMPLE.replace("self.rate * (", "self.rat * ("))
     status, _, err = run(
         "compare --agent mine.py:MonteCarlo --agent q --games 5 --seeds 1 --jobs 1 --out out"

@@ -37,8 +37,7 @@ def test_games_lists_them_and_shows_one(run):
     assert sizes == [4820, 4400, 5560, 4088, 4936]
 
 
-@pytest.mark.usefixtures("no_report")
-def test_nim_goes_through_the_commands(run):
+def test_nim_goes_through_the_commands(run, no_report):
     shutil.copy(NIM, "nim.py")
     assert "1 from heap 0" in run("solve --game nim.py 1 0 2").out
     assert run("train q --game nim.py --games 3000 --save q.agent").status == 0

@@ -117,10 +117,9 @@ def unbroken(plug_ins, **more):
     return compare(**study(plug_ins), jobs=1, **more).curves
 
 
-@pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_after_an_interruption_the_same_command_ends_with_the_same_curves(
-    plug_ins, start, tmp_path, stop
+    plug_ins, start, tmp_path, no_report, stop
 ):
     first = start(*command(plug_ins, "--jobs", 1))
     worker = waiting_worker(tmp_path)
