@@ -179,13 +179,21 @@ def test_a_folder_goes_on_with_the_defaults_that_it_was_begun_with(tmp_path):
     assert "options.step = 0.123" in grown.record.study_file
 
 
-@pytest.mark.usefixtures("no_report")
-def test_a_script_may_change_around_its_class_but_not_under_it(tmp_path):
+@pytest.mark.parametrize(
+    ("held", "used"),
+    [
+        ("{}", "RATE"),
+        ("dict(rates=[{}])", "RATE['rates'][0]"),
+        ("np.array([{}])", "RATE[0]"),
+        ("type('Config', (), dict(rate=np.float32({})))()", "RATE.rate"),
+    ],
+)
+def test_a_script_may_change_around_its_class_but_not_under_it(tmp_path, held, used):
     def run(seeds, rate):
         script, name = tmp_path / "script.py", f"script_{seeds}"
         script.write_text(
-            EXAMPLE.read_text().replace("self.rate * ", "RATE * ")
-            + f"RATE = {rate}\nSEEDS = {seeds}\n"
+            EXAMPLE.read_text().replace("self.rate * ", f"{used} * ")
+            + f"RATE = {held.format(rate)}\nSEEDS = {seeds}\n"
         )
         module = module_from_spec(spec := spec_from_file_location(name, script))
         sys.modules[name] = module
