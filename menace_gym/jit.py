@@ -14,19 +14,22 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+from menace_gym.errors import InputError
+
 __all__ = ["compiled", "rule"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 LIBRARIES = {"llvmlite", "numba", "numpy", "scipy", *sys.stdlib_module_names}
 """Nobody edits these, so the checksum of compiled code does not look inside them."""
 
-_rules: set[Callable[..., Any]] = set()
+_rules: dict[Callable[..., Any], str | None] = {}
+"""Each rule's checksum when compiled code first used it. numba keeps that version for good."""
 
 
 def rule(function: F) -> F:
     """Mark a function that runs as ordinary Python, and is inlined when compiled code calls it."""
     if function not in _rules:
-        _rules.add(function)
+        _rules[function] = None
         function.__dict__["is_rule"] = True
         register_jitable(forceinline=True, error_model="numpy")(function)
     return function
@@ -49,15 +52,13 @@ def compiled(function: F, **options: object) -> F:
     def compile_first(signature: Any) -> Any:
         # Only now has everything that the function names been defined.
         found: list[FunctionType] = []
-        checksum = hashlib.sha256(repr(options).encode())
-        for part in _ingredients(twin, found):
-            checksum.update(part if isinstance(part, bytes) else repr(part).encode())
-        for each in found:
+        checksum = _checksum((repr(options), twin), found)
+        for each in reversed(found):
             if "is_rule" in vars(each):  # A rule that came in a pickle is new to this numba.
-                rule(each)
+                _need_unchanged(rule(each))
             if each.__module__ not in sys.modules:  # numba would try to import its module.
                 each.__module__ = "__main__"
-        twin.__qualname__ = f"{plain.__name__}_{checksum.hexdigest()[:12]}"
+        twin.__qualname__ = f"{plain.__name__}_{checksum[:12]}"
         with suppress(RuntimeError, OSError):  # There is no source file, or no folder to write in.
             dispatcher.enable_caching()
         vars(dispatcher).pop("compile", None)
@@ -65,6 +66,24 @@ def compiled(function: F, **options: object) -> F:
 
     dispatcher.compile = compile_first
     return cast(F, dispatcher)
+
+
+def _need_unchanged(function: FunctionType) -> None:
+    """Or else its old machine code would be run, and stored under the new checksum."""
+    now = _checksum(function, [])
+    if (_rules[function] or now) != now:
+        raise InputError(
+            f"The rule {function.__name__} was compiled before something that it uses changed. "
+            "Define it again, and the rules that call it; or restart Python."
+        )
+    _rules[function] = now
+
+
+def _checksum(value: Any, found: list[FunctionType]) -> str:
+    digest = hashlib.sha256()
+    for part in _ingredients(value, found):
+        digest.update(part if isinstance(part, bytes) else repr(part).encode())
+    return digest.hexdigest()
 
 
 def _ingredients(

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from menace_gym import InputError
 from menace_gym.jit import compiled, rule
 
 FILES = {
@@ -75,6 +76,18 @@ def test_a_rule_with_no_file_compiles_and_can_be_typed_again():
         exec(f"@rule\ndef scaled(n): return {factor} * n", cell)
         exec("@compiled\ndef loop(n): return scaled(n)", cell)
         assert cell["loop"](5) == cell["scaled"](5) == 5 * factor
+
+
+def test_a_constant_that_changes_under_a_compiled_rule_is_never_ignored():
+    cell = {"__name__": "__main__", "rule": rule, "compiled": compiled, "FACTOR": 2}
+    scaled = "@rule\ndef scaled(n): return FACTOR * n\n"
+    loop = "@compiled\ndef loop(n): return scaled(n)\nanswer = loop(5)"
+    exec(scaled + loop, cell)
+    cell["FACTOR"] = 3
+    with pytest.raises(InputError, match="The rule scaled was compiled before"):
+        exec(loop, cell)
+    exec(scaled + loop, cell)
+    assert cell["answer"] == 15
 
 
 def test_it_works_with_no_folder_to_write_in(tmp_path):
