@@ -50,6 +50,8 @@ def make_vec_env(
     directly or in `env_kwargs`. What needs an env for each game is left to SB3's own function:
     a `vec_env_cls`, a `wrapper_class` that is not one of ours, or an option of `Monitor` alone.
     """
+    if isinstance(wrappers, int):
+        raise InputError("The fourth argument is wrappers. Give start_index by its name.")
     keywords |= env_kwargs or {}
     monitor_kwargs = monitor_kwargs or {}
     steps: list[tuple[Any, dict[str, Any]]] = [(each, {}) for each in wrappers]
@@ -62,7 +64,7 @@ def make_vec_env(
             seed,
             start_index,
             None if monitor_dir is None else str(monitor_dir),
-            wrapper_class=partial(_wrapped, steps=steps, forms=SINGLE_FORMS),
+            wrapper_class=partial(_wrapped, steps=[*steps, (_Settable, {})], forms=SINGLE_FORMS),
             vec_env_cls=vec_env_cls,
             vec_env_kwargs=vec_env_kwargs,
             monitor_kwargs=monitor_kwargs,
@@ -94,6 +96,16 @@ def _wrapped(env: Any, steps: Sequence[tuple[Any, dict[str, Any]]], forms: dict[
     for wrapper, arguments in steps:
         env = forms.get(wrapper, wrapper)(env, **arguments)
     return env
+
+
+class _Settable(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """SB3's `set_attr` reaches only the outermost wrapper, so this one passes it on."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in SETTABLE:
+            setattr(self.unwrapped, name, value)
+        else:
+            super().__setattr__(name, value)
 
 
 class GameVecEnv(VecEnv):

@@ -106,6 +106,10 @@ def test_make_vec_env_takes_the_keywords_of_sb3s_own(game, keywords, inside, tmp
     assert envs.get_attr("action_space") == [one_hot.action_space] * 2
     assert envs.get_attr("observation_space") == [one_hot.observation_space] * 2
     games = sum(step[2].sum() for step in play_lowest(envs, 20))
+    envs.set_attr("seat", "second")
+    envs.set_attr("opponent", "careful")
+    assert envs.get_attr("opponent")[0].name == "careful"
+    assert (envs.reset() != one_hot.reset()[0]).any(axis=1).all()  # The opponent has opened.
     envs.close()
     assert len(load_results(str(logs))) == games > 0
     assert (logs / "5.monitor.csv").exists()

@@ -28,7 +28,7 @@ class Shared:
     mask: bool = option(True, "Offer only legal moves; false is the stock algorithm.")
     n_envs: int = option(1, "Multiplies the moves between updates, as in SB3.", ge=1, le=256)
     net_arch: Widths = option((64, 64), "Units in each hidden layer.", LAYERS)
-    gamma: float = option(1.0, "Discount for each move.", ge=0, le=1)
+    gamma: float = option(1.0, "Discount for each move.", also="discount", ge=0, le=1)
     tensorboard_log: str = option("", "A folder for TensorBoard's logs.")
 
 
