@@ -54,12 +54,16 @@ def load(folder: str | Path) -> Results:
 
 def whole(folder: Path) -> Stored:
     """What a folder holds, unless some of it has been lost."""
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}.")
     ours = (folder / RECORD).is_file() or (folder / JOURNAL).is_file()
     if not ours or (stored := read_folder(folder)) is None:
         raise InputError(f"{folder} holds no {RECORD}, so it is no folder that compare wrote.")
     if stored.lost:
+        record = stored.record
+        command = "repeat the compare that made it, with" if record.study_file else record.command
         raise InputError(
             f"{folder / JOURNAL} is missing or damaged, and lacks {stored.losses()}. To run those "
-            f"again: {stored.record.command} --out {shlex.quote(str(folder))}"
+            f"again: {command} --out {shlex.quote(str(folder))}"
         )
     return stored

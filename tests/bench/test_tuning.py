@@ -37,6 +37,11 @@ def test_an_interrupted_search_keeps_its_trials_and_goes_on(tmp_path):
     resumed = tune("q", out=tmp_path, **SMALL)
     assert resumed.trials[:5] == seen  # Down to their seconds.
     assert [each[:2] for each in resumed.trials] == [each[:2] for each in tune("q", **SMALL).trials]
+    stored = (tmp_path / "search.json").read_bytes()
+    (tmp_path / "search.json").write_bytes(stored[: stored.index(seen[4].spec.encode()) + 99])
+    mended = tune("q", out=tmp_path, **SMALL).trials
+    assert mended[:4] == seen[:4]
+    assert [each[:4] for each in mended] == [each[:4] for each in resumed.trials]
     with pytest.raises(InputError, match="other settings"):
         tune("q", out=tmp_path, **SMALL | {"games": 301})
 

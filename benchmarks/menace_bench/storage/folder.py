@@ -108,7 +108,10 @@ def read_folder(folder: Path) -> Stored | None:
         raise
     except (ValueError, KeyError, TypeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
-        raise InputError(f"{path} is damaged, or not from menace-gym: {cause}.") from None
+        raise InputError(
+            f"{path} is damaged, or not from menace-gym: {cause}. No settings can be read from "
+            f"{JOURNAL} either, so run the study again in another folder."
+        ) from None
     runs = migrate_runs(journal, record) if old else journal.runs()
     whole = not journal.damaged and (text is not None or old)
     lost = [key for key in planned if key not in runs] if record.finished or not whole else []

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from menace_bench.storage.csv_files import write_table
 from menace_gym import InputError
@@ -57,10 +58,21 @@ class TrialLog:
     def _read(self, path: Path) -> None:
         content = read_bytes(path)
         try:
-            stored = json.loads(content)
+            stored = _whole_trials(content)
             rounds = TypeAdapter(dict[str, dict[str, Trial]]).validate_python(stored.pop("rounds"))
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{path} is damaged. Choose another --out.") from None
         if stored != json.loads(json.dumps(self._head)):
             raise InputError(f"{path} is a search with other settings. Choose another --out.")
         self.rounds |= rounds
+
+
+def _whole_trials(content: bytes) -> Any:
+    """A search's file. If it was cut short, the last trial may lack figures, and is run again."""
+    try:
+        return from_json(content)
+    except ValueError:
+        stored = from_json(content, allow_partial=True)
+        for trials in [each for each in stored["rounds"].values() if each][-1:]:
+            trials.popitem()
+        return stored
