@@ -31,11 +31,12 @@ def show_ranking(results: Results) -> None:
 
 def show_agent(label: str, results: Results) -> None:
     """One line, as soon as an agent's runs are done. `results` hold those runs alone."""
-    parts = []
+    parts, several = [], len(results.record.games) > 1
     for ranking in results.overall_rankings or results.rankings:
         for each in ranking.standings:
             if each.label == label and each.seeds:
                 time = "unranked" if each.note else wording.games(each.estimate.value)
-                title = wording.title(ranking, with_game=len(results.record.games) > 1)
-                parts.append(f"{time} {title[0].lower()}{title[1:]}")
+                title = wording.title(ranking, with_game=False)
+                place = f" in {ranking.game.title}" if ranking.game and several else ""
+                parts.append(f"{time}{place} {title[0].lower()}{title[1:]}")
     say(f"{label}, learning time: {'; '.join(parts)}" if parts else f"{label} failed.")

@@ -88,10 +88,10 @@ class Tables:
     @cached_property
     def overall_rankings(self) -> list[Ranking]:
         """One for each opponent against which agents are ranked in several games."""
-        against: dict[str, list[Ranking]] = {}
+        against: dict[str, list[Ranking]] = {each.label: [] for each in self.record.opponents}
         for ranking in self.rankings:
             if ranking.ranked:
-                against.setdefault(ranking.opponent.label, []).append(ranking)
+                against[ranking.opponent.label].append(ranking)
         return [over_games(rankings) for rankings in against.values() if len(rankings) > 1]
 
     @cached_property

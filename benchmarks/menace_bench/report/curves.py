@@ -34,6 +34,8 @@ def regret(canvas: Canvas) -> Figure:
     for ranking, axes in zip(rankings, panels, strict=True):
         best = "best" if ranking.opponent.best_score is not None else "ceiling"
         _levels(axes, {best: 0, **ranking.opponent.references})
+        if "nothing" in ranking.obstacle:
+            axes.text(0.5, 0.5, "Nothing to learn", transform=axes.transAxes, ha="center")
     return figure
 
 

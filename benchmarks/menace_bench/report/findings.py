@@ -128,6 +128,8 @@ def worth_of(ranking: Ranking, told: str) -> str:
         return f"{text}. That saves {games(best.estimate.value - first.estimate.value)} on {rival}."
     if best.beats(first):
         return f"{text}. That is slower than {rival}."
+    if min(first.seeds, best.seeds) < ENOUGH_SEEDS:
+        return f"{text}. There are too few seeds to compare it with {rival}."
     return f"{text}. That cannot be told apart from {rival}."
 
 
@@ -145,6 +147,12 @@ def warnings(results: Tables) -> list[str]:
         f"{label} is unranked {listing(where)}: it {note}."
         for (label, note), where in places.items()
     ]
+    for overall in results.overall_rankings:
+        against = [r for r in results.rankings if r.opponent.label == overall.opponent.label]
+        place = f"over all games, against {overall.opponent.label}"
+        found += [f"{each.label} is unranked {place}: it {each.note}." for each in overall.unranked]
+        if left_out := [r.game.title for r in against if r.game and not r.ranked]:
+            found.append(f"The ranking {place}, leaves out {listing(left_out)}.")
     found += dict.fromkeys(each.note for each in results.record.opponents if each.note)
     short = results.runs[results.runs["unplayed"] > 0].groupby("agent")["unplayed"].max()
     return found + [

@@ -1,7 +1,7 @@
 """Tables of finished text, which the page, the terminal and LaTeX each set in their own way."""
 
 from collections.abc import Callable, Mapping
-from math import isfinite
+from math import isfinite, isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +36,9 @@ def ranking_sheet(ranking: Ranking, sample: int) -> Sheet:
     for key in dict.fromkeys(key for each in standings for key in each.agent.grid):
         columns[key] = _option(key)
     columns["Learning time"] = lambda s: count(s.estimate.value)
-    columns["95% interval"] = lambda s: interval(*s.estimate[1:], s.seeds)
+    columns["95% interval"] = lambda s: (
+        "–" if isnan(s.estimate.value) else interval(*s.estimate[1:], s.seeds)
+    )
     columns["Seeds"] = lambda s: count(s.seeds)
     if not ranking.game:
         return _sheet(ranking, columns)

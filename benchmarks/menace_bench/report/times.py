@@ -85,8 +85,8 @@ def size(canvas: Canvas) -> Figure:
             _points(axes, places, own, canvas.look(standing.label))
             shown += own
         axes.axhline(whole.games, color=FAINT, lw=0.8, ls="--")
-        at, look = (0.01, whole.games), {"size": "small", "color": FAINT}
-        axes.annotate("random", at, (0, 2), axes.get_yaxis_transform(), "offset points", **look)
+        look: Any = {"size": "small", "color": FAINT, "textcoords": "offset points"}
+        axes.annotate("random", (0.01, whole.games), (0, 2), axes.get_yaxis_transform(), **look)
         _name_games(axes, games, letters)
     slowest = np.nanmax([1.3 * overall[0].games, *(each.estimate.value for each in shown)])
     games_axis(panels[0], 1.3 * slowest, LABEL, axis="y", first=_floor(shown))
@@ -99,7 +99,8 @@ def _name_games(axes: Axes, games: Sequence[GameRecord], letters: int) -> None:
     names, slant = [], {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     for game in games:
         count = f"{game.positions:,}" if game.positions else "uncounted"
-        upright = f"{count}\n{fill(short(game.title, 48), max(letters, UPRIGHT))}"
+        title = short(game.title, 48).replace(" × ", "\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}")
+        upright = f"{count}\n{fill(title, max(letters, UPRIGHT))}"
         names.append(upright if letters >= UPRIGHT else f"{short(game.title, 28)}: {count}")
     look: Any = {} if letters >= UPRIGHT else slant
     axes.set_xticks(range(len(games)), names, size="small", **look)

@@ -62,3 +62,10 @@ def test_menace_is_followed_from_the_smallest_game_up(invent):
         "In game 500, it is not clearly apart from any other. "
         "In game 6000 and game 9000, it is slower than ppo."
     ) in answer(invent(agents, sizes=(9000, 70, 500, 6000)))
+
+
+def test_the_overall_ranking_says_which_game_it_leaves_out(invent):
+    results = invent({"q": {"learns_at": 9}}, sizes=(70, 500, 6000), nothing_in=[70])
+    assert findings.warnings(results) == [
+        "The ranking over all games, against random, leaves out game 70."
+    ]
