@@ -33,6 +33,9 @@ class _GameClass(ABCMeta):
                 if not (value is usual[key] and (value is None or value is False))
             }
             game.name = specs.join(game.name, spelt)
+            chosen = [f"{k}={text}" for k, text in spelt.items() if text != specs.spell(usual[k])]
+            if chosen and "title" not in vars(game):
+                game.title += f" ({', '.join(chosen)})"
         with suppress(AttributeError, OverflowError, TypeError, ValueError):  # See `check_game`.
             if np.array_equal(start := np.array(game.start, np.int8), game.start):
                 game.start = start

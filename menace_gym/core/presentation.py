@@ -1,6 +1,7 @@
 """A game as a person meets it: typed positions, text, words and pictures."""
 
 import inspect
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -81,9 +82,15 @@ class Presentation(Mechanics):
             return bool(len(self.lines)) and len(self.start) == self.n_actions
         return prod(self.shape) == self.n_actions
 
-    @property
+    @cached_property
     def _marked(self) -> bool:
-        return (self.low, self.high) == (-1, 1)
+        """Is every entry one player's mark, or empty? Then the other side sees them all negated."""
+        if (self.low, self.high) != (-1, 1):
+            return False
+        opening = self.legal(self.start[None]).argmax(axis=1)
+        after = self.play(self.start[None], opening)[0]
+        swapped = self.swap_sides(after)
+        return bool((swapped != after).any() and swapped.sum() == -after.sum())
 
     def _laid_out(self, position: Position, seat: int | None) -> tuple[list[str], list[str], int]:
         columns = self.shape[1] if self.shape else len(position)

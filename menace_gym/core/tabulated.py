@@ -18,6 +18,7 @@ from menace_gym.rules import AGAIN, LOST, PASSED, WON, Kernels
 
 MAX_POSITIONS = 200_000
 """Python takes about ten seconds to list so many."""
+MAX_RETRIED = 500
 Board = tuple[int, ...]
 
 
@@ -129,7 +130,20 @@ class Tabulated(Mechanics):
                     f"{self.title} has over {MAX_POSITIONS:,} positions, which is too many for "
                     "rules in plain Python. Write them as compiled Rules."
                 )
-        return _tables(list(numbers), swapped, made, preferred, self.n_actions)
+        boards = list(numbers)
+        for row, action, led_to, result in made[:: 1 + len(made) // MAX_RETRIED]:
+            self._need_the_same(boards[row], action, (boards[led_to], result))
+        return _tables(boards, swapped, made, preferred, self.n_actions)
+
+    def _need_the_same(self, position: Board, action: int, earlier: tuple[Board, int]) -> None:
+        """Tables would freeze chance or a hidden state, and so give exact scores of no game."""
+        for _ in range(2):  # A state that alternates is right every other time.
+            legal = action in (self._actions("moves", position) or ())
+            if not legal or self._after(position, action) != earlier:
+                raise InputError(
+                    f"In {self.title}, action {action} in {list(position)} does not always do the "
+                    "same. A game may have no chance, and no state besides its position."
+                )
 
     def _call(self, method: str, position: Board, *more: int) -> Any:
         try:
@@ -170,7 +184,7 @@ class Tabulated(Mechanics):
         if len(board) != len(self.start) or not -128 <= min(board) <= max(board) <= 127:
             raise InputError(
                 f"In {self.title}, {method} gives the position {given!r}, but a position is "
-                f"{len(self.start)} whole numbers from -128 to 127."
+                f"a list of whole numbers from -128 to 127, of length {len(self.start)}."
             )
         return board
 

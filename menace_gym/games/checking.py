@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from menace_gym.arrays import Positions
 from menace_gym.core.survey import sample
 from menace_gym.errors import InputError
-from menace_gym.game import Game
+from menace_gym.game import Ending, Game
 from menace_gym.rules import AGAIN, LOST, PASSED, WON
+from menace_gym.symmetry import Symmetries
 
 MAX_ACTIONS = 4096
 MAX_SYMMETRIES = 48
@@ -19,7 +20,7 @@ MAX_SYMMETRIES = 48
 
 
 def check_rules(game: Game) -> None:
-    """All but the picture, which would take a slow import."""
+    """All that training and scoring rely on."""
     _check_parts(game)
     with blaming(game, "the rules"):
         if hasattr(game, "rules"):
@@ -32,11 +33,28 @@ def check_rules(game: Game) -> None:
         _check_descriptions(game, positions)
 
 
-def check_picture(game: Game) -> None:
+def check_presentation(game: Game) -> None:
+    """Each part that only a person needs, called as `play` calls it."""
     from matplotlib.figure import Figure
 
+    positions = sample(game)
+    positions = positions[:: 1 + len(positions) // 500]
+    rows, actions = np.nonzero(game.legal(positions))
+    after, results = game.play(positions[rows], actions)
+    with blaming(game, "action_name or action_squares"):
+        for row, action in zip(rows, actions.tolist(), strict=True):
+            _need(game, isinstance(game.action_name(action), str), "action_name gives no string")
+            ends = game.action_squares(positions[row], action)
+            _need(game, len(ends) == 2, "action_squares does not give two squares, or None")
+    for position in [game.start, *after[results >= WON][:50]]:
+        with blaming(game, "text(position, seat) or words(position, seat)"):
+            game.text(position, 1), game.words(position, 1)
+    for position in after[results >= WON][:50]:
+        with blaming(game, "ending"):
+            sound = isinstance(game.ending(position), Ending | None)
+        _need(game, sound, "ending gives neither None nor an Ending, from menace_gym.game")
     with blaming(game, "draw"):
-        game.draw(Figure().add_subplot(), game.start)
+        game.draw(Figure().add_subplot(), game.start, 0)
 
 
 @contextmanager
@@ -77,7 +95,9 @@ def _check_parts(game: Game) -> None:
     _need(game, sound and len(start), "start is not a flat list of whole numbers from -128 to 127")
     counted = isinstance(game.n_actions, int | np.integer) and 1 <= game.n_actions <= MAX_ACTIONS
     _need(game, counted, f"n_actions is not a whole number from 1 to {MAX_ACTIONS:,}")
-    fits = game.shape is None or (len(game.shape) == 2 and 0 < np.prod(game.shape) <= len(start))
+    fits = game.shape is None or (
+        np.shape(game.shape) == (2,) and 0 < np.prod(game.shape) <= len(start)
+    )
     _need(game, fits, f"a board of shape {game.shape} does not fit in {len(start)} entries")
 
 
@@ -125,6 +145,8 @@ def _check_moves(game: Game, positions: Positions) -> None:
 
 def _check_symmetries(game: Game, positions: Positions) -> None:
     group, width = game.symmetries, len(game.start)
+    made = isinstance(group, Symmetries)
+    _need(game, made, "symmetries is not made by permuting(cells), from menace_gym.symmetry")
     for name, table, size in (
         ("cells", group.cells, width),
         ("actions", group.actions, game.n_actions),

@@ -22,9 +22,8 @@ def squares_of(action: int) -> tuple[int, int]:
 
 
 class Hexapawn(PlainGame):
-    """A pawn steps forward to an empty square, or captures diagonally forward.
-
-    You win by reaching the far row, or by leaving the other side no move. White moves first.
+    """A pawn steps forward to an empty square, or captures diagonally forward. You win by
+    reaching the far row, or by leaving the other side no move. White moves first.
     """
 
     start = np.repeat(np.int8([OTHER, EMPTY, OWN]), 3)  # type: ignore[arg-type]
@@ -54,6 +53,10 @@ class Hexapawn(PlainGame):
 
     def other_side(self, position: list[int]) -> list[int]:
         return [-entry for entry in reversed(position)]
+
+    def fault(self, position: Position) -> str | None:
+        fault = super().fault(position)
+        return fault and f"{fault}. Turn the board so that the mover's pawns go up"
 
     def ending(self, position: Position) -> Ending | None:
         for square in np.flatnonzero(position == -self.start):

@@ -27,13 +27,9 @@ class InARow(MarkingGame):
     ) -> None:
         for key, number in {"rows": rows, "columns": columns}.items():
             if type(number) is not int or not 1 <= number <= MAX_SIDE:
-                raise InputError(
-                    f"{key}={spell(number)}: it is a whole number from 1 to {MAX_SIDE}."
-                )
+                raise InputError(f"{key}={number!r}: it is a whole number from 1 to {MAX_SIDE}.")
         if type(k) is not int or not 2 <= k <= max(rows, columns):
-            raise InputError(
-                f"k={spell(k)}: a line has from 2 squares up to the board's longer side."
-            )
+            raise InputError(f"k={k!r}: a line has from 2 squares up to the board's longer side.")
         for key, flag in {"gravity": gravity, "misere": misere}.items():
             if type(flag) is not bool:
                 raise InputError(f"{key}={spell(flag)}: it is true or false.")

@@ -11,7 +11,7 @@ import gymnasium
 
 from menace_gym.errors import InputError, unknown
 from menace_gym.game import Game, is_built_in, options_of
-from menace_gym.games.checking import check_picture, check_rules
+from menace_gym.games.checking import check_presentation, check_rules
 from menace_gym.games.shipping import Parcel, pack, unpack
 from menace_gym.inputs import specs
 from menace_gym.inputs.plugins import Wanted, find_class
@@ -23,6 +23,8 @@ RESERVED = ("tictactoe", "quarto")
 
 GAMES: dict[str, Game] = {}
 """The game that each name stands for, before any options."""
+_registered: set[Game] = set()
+"""The games whose own options are the defaults for their name."""
 _built: dict[tuple[type[Game], str], Game] = {}
 _tokens: dict[Game, str] = {}
 """Each game in use, with a text by which other processes know it."""
@@ -37,7 +39,10 @@ def get_game(game: str | PathLike[str] | Game | type[Game], **options: Any) -> G
     if isinstance(game, str | PathLike):
         name, texts = specs.split(fspath(game))
         options = {key: specs.typed(text) for key, text in texts.items()} | options
-        game = GAMES.get(name) or _find(name)
+        game = GAMES.get(name) or find(name)
+        if isinstance(game, Game) and game not in _registered:  # It may have been used with any.
+            usual = options_of(type(game)).items()
+            options = {k: v for k, v in usual if v is not inspect.Parameter.empty} | options
     if isinstance(game, Game) and options:
         options = game.options | options
         game = type(game)
@@ -59,6 +64,7 @@ def register(game: Game | type[Game]) -> None:
             raise InputError(
                 f"{game.env_id} is the id of {other.title}. Give {game.title} its own."
             )
+    _registered.add(game)
     _announce(game)
 
 
@@ -66,7 +72,7 @@ def check_game(game: str | Game | type[Game]) -> None:
     """Raise an `InputError` that says what is wrong with a game, if anything is."""
     game = get_game(game)
     check_rules(game)
-    check_picture(game)
+    check_presentation(game)
 
 
 def names() -> list[str]:
@@ -86,7 +92,8 @@ def known_game(spec: str, checksum: str | None) -> Game | None:
     return found if found and checksum in (None, found.checksum) else None
 
 
-def _find(name: str) -> type[Game]:
+def find(name: str) -> type[Game]:
+    """The class in a file, a module or an installed package."""
     if ":" not in name and not name.endswith(".py"):
         installed = entry_points(group=ENTRY_POINT_GROUP, name=name)
         if not installed:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from os.path import expanduser, isfile
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -19,8 +20,11 @@ def name_of(spec: str) -> str:
     >>> name_of("Year 2, group A/agent.py:Agent, rate=0.1")
     'Year 2, group A/agent.py:Agent'
     """
-    file = re.match(r"[^=]*?\.py(:\w+)?(?=\s*(,|$))", spec)
-    return (file[0] if file else spec.partition(",")[0]).strip()
+    file = re.match(r"(.*?\.py)(:\w+)?(?=\s*(,|$))", spec)
+    # After an `=`, it is the value of an option, unless the whole is a file.
+    if file and ("=" not in file[1] or isfile(expanduser(file[1].strip()))):  # noqa: PTH111, PTH113
+        return file[0].strip()
+    return spec.partition(",")[0].strip()
 
 
 def split(spec: str) -> tuple[str, dict[str, str]]:
@@ -37,7 +41,7 @@ def split(spec: str) -> tuple[str, dict[str, str]]:
         if not key or not text:
             raise InputError(
                 f"Cannot read {part!r} in {spec!r}. An option is key=value, with / between the "
-                "items of a list: menace,beads=8/4/2/1"
+                "items of a list, as in gravity=true or beads=8/4/2/1."
             )
         if key in options:
             raise InputError(f"The option {key!r} is given twice in {spec!r}.")
@@ -73,12 +77,16 @@ def plain(value: object) -> object:
 def spell(value: object) -> str:
     """A value as it is typed in a spec.
 
-    >>> spell((8, 4.0)), spell(False)
-    ('8/4', 'false')
+    >>> spell((8, 4.0)), spell(False), spell([[0, 1], [2]])
+    ('8/4', 'false', '(0/1)/(2)')
     """
     value = plain(value)
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        return "/".join(map(spell, value))
+    if _is_list(value):  # Lists in a list cannot be typed, but must not be spelt alike.
+        return "/".join(f"({spell(item)})" if _is_list(item) else spell(item) for item in value)
     if isinstance(value, bool) or value is None:
         return str(value).lower()
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _is_list(value: object) -> TypeGuard[Sequence[object]]:
+    return isinstance(value, Sequence) and not isinstance(value, str)

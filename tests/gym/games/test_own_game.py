@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from functools import cached_property, reduce
+from itertools import cycle
 from operator import xor
 from pathlib import Path
 
@@ -46,6 +47,10 @@ class Countdown(PlainGame):
     def move(self, position, action):
         position[action] -= 1
         return position, PASSED if any(position) else WON
+
+
+def lucky(position, coin=cycle([WON, LOST, LOST])):  # noqa: B008
+    return PASSED if any(position) else next(coin)
 
 
 def countdown(**changes):
@@ -102,7 +107,13 @@ def test_a_turn_may_take_several_steps():
         ({"move": lambda self, p, a: ([0, 0], PASSED)}, r"\[0, 0\] has no legal move"),
         ({"move": lambda self, p, a: p[5]}, r"move\(\[5, 5\], 0\) raised IndexError"),
         ({"move": lambda self, p, a: None}, "not a position together with PASSED"),
-        ({"move": lambda self, p, a: ([1], WON)}, "a position is 2 whole numbers"),
+        ({"move": lambda self, p, a: ([1], WON)}, "whole numbers from -128 to 127, of length 2"),
+        ({"move": lambda self, p, a: (Countdown.move(self, p, a)[0], lucky(p))}, "not always do"),
+        ({"text": lambda self, position: ""}, r"text\(position, seat\).* raised TypeError"),
+        ({"ending": lambda self, p: ((0,), "none left")}, "neither None nor an Ending"),
+        ({"action_name": lambda self, action: "a"[action]}, "raised IndexError"),
+        ({"shape": 2}, "shape 2 does not fit"),
+        ({"symmetries": [[0, 1], [1, 0]]}, "not made by permuting"),
         ({"move": lambda self, p, a: (p, WON)}, "first move can end the game"),
         ({"moves": lambda self, p: [2]}, "gives 2, but an action"),
         ({"other_side": lambda self, p: [p[0], 0]}, "other_side of other_side"),
@@ -120,6 +131,27 @@ def test_a_turn_may_take_several_steps():
 def test_a_mistake_is_named(changes, message):
     with pytest.raises(InputError, match=message):
         check_game(countdown(**changes))
+
+
+def test_options_tell_games_apart_and_never_become_their_defaults():
+    class Piles(Countdown):
+        def __init__(self, piles=((1, 2), (3,)), double=False):
+            self.start = [sum(pile) * (1 + double) for pile in piles]
+
+    doubled, other = get_game(Piles, double=True), get_game(Piles, piles=((1,), (2, 3)))
+    games = [doubled, other, get_game("piles"), get_game(Piles)]
+    assert [game.start.tolist() for game in games] == [[6, 6], [1, 5], [3, 3], [3, 3]]
+    assert [doubled.title, games[2].title] == ["Piles (double=true)", "Piles"]
+
+
+def test_entries_that_belong_to_nobody_are_not_shown_as_marks():
+    def move(self, position, action):
+        position[action] = 1
+        return position, WON if all(position) else PASSED
+
+    empty = {"moves": lambda self, p: [a for a in (0, 1) if not p[a]], "move": move}
+    game = get_game(countdown(start=(0, 0, -1), **empty))
+    assert game.text(game.position([1, 0, -1])).split() == ["1", "|", "0", "|", "-1"]
 
 
 def test_a_true_symmetry_passes_and_half_a_group_does_not():
