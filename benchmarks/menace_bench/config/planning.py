@@ -14,7 +14,7 @@ from menace_bench.config.study_file import StudyFile
 from menace_bench.running.causes import cause_of
 from menace_bench.running.importing import refuse_unguarded, try_import
 from menace_bench.running.loop import is_compiled
-from menace_bench.running.opponents import find_opponent, find_opponents, scorer_of
+from menace_bench.running.opponents import find_opponent, find_opponents, names_code, scorer_of
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError
 from menace_gym.evaluation.scoring import evaluator_class
@@ -43,7 +43,7 @@ def make_plan(file: Path | None = None, **given: Any) -> Plan:
     if "seeds" in given or "games" in given:
         study = replace(study, agents=tuple(_overridden(study, given, "agents" not in given)))
     try:
-        games = [_game(spec, folder("game")) for spec in study.game]
+        games = [_game(spec, folder("game"), study.timeout) for spec in study.game]
     except InputError as error:
         raise placed("game", str(error)) from error
     _check_labels("game", [game.name for game in games])
@@ -83,12 +83,17 @@ def _overridden(study: Study, given: dict[str, Any], from_file: bool) -> Iterato
         yield agent
 
 
-def _game(spec: Any, folder: Path) -> Game:
+def _game(spec: Any, folder: Path, timeout: float | None) -> Game:
+    try_import(spec, folder, timeout, is_game=True)
     in_file = isinstance(spec, str) and ".py" in name_of(spec) and folder != Path()
     return get_game(str(folder / Path(spec).expanduser()) if in_file else spec)
 
 
 def _matchups(study: Study, game: Game, folder: Callable[[str], Path]) -> Iterator[Matchup]:
+    for key, specs in ("opponents", study.opponents), ("score_against", [study.score_against]):
+        for spec in specs:
+            if isinstance(spec, str) and names_code(spec, folder(key)):
+                try_import(spec, folder(key), study.timeout)
     opponents = find_opponents(study.opponents, game, folder("opponents"))
     _check_labels("opponent", [opponent.label for opponent in opponents])
     given = study.score_against
@@ -109,8 +114,7 @@ def _entrant(
             "An agent can only stop sooner, so raise the study's games."
         )
     refuse_unguarded(entry.spec)
-    if study.timeout and isinstance(entry.spec, str):
-        try_import(name_of(entry.spec), folder, study.timeout)
+    try_import(entry.spec, folder, study.timeout)
     seeds, refusals = {}, {}
     for game in games:
         try:

@@ -14,6 +14,8 @@ from menace_bench.running.causes import explain
 from menace_bench.running.process import IN_WORKER, WorkerLostError
 from menace_bench.running.workers import START_UP_SECONDS, Worker
 from menace_gym import InputError
+from menace_gym.games import registry as games
+from menace_gym.inputs.specs import name_of
 
 T = TypeVar("T")
 MIN_IMPORT_SECONDS = 20
@@ -36,15 +38,17 @@ def refuse_unguarded(agent: object) -> None:
         )
 
 
-def try_import(name: str, folder: Path, timeout: float) -> None:
+def try_import(spec: object, folder: Path, timeout: float | None, is_game: bool = False) -> None:
     """Have a worker import a plug-in first, since an import in this process cannot be ended."""
-    source = None
+    if not timeout or not isinstance(spec, str):
+        return
+    name, source = name_of(spec), None
     if registry.file_of(name):
         name = str((folder / Path(name).expanduser()).absolute())
         path = registry.file_of(name)
         source = path.read_bytes() if path and path.is_file() else None
-    if name not in registry.BUILT_IN:
-        _try_once(name, source, timeout)
+    if name not in (games.GAMES if is_game else registry.BUILT_IN):
+        _try_once(_find_game if is_game else _find, name, source, timeout)
 
 
 def load_in(worker: Worker, load: Callable[[str], T], name: str, timeout: float) -> T:
@@ -54,17 +58,23 @@ def load_in(worker: Worker, load: Callable[[str], T], name: str, timeout: float)
     try:
         return worker.call(partial(_explained, load), name, seconds)
     except WorkerLostError as lost:
-        raise InputError(f"Cannot import {name}: {lost}") from None
+        longer = lost.reason == "time" and seconds > timeout
+        least = f" An import always gets {seconds:g} seconds." * longer
+        raise InputError(f"Cannot import {name}: {lost}{least}") from None
 
 
 @cache
-def _try_once(name: str, source: bytes | None, timeout: float) -> None:
+def _try_once(find: Callable[[str], None], name: str, source: bytes | None, timeout: float) -> None:
     with closing(Worker(quiet=True)) as worker:
-        load_in(worker, _find, name, timeout)
+        load_in(worker, find, name, timeout)
 
 
 def _find(name: str) -> None:
     registry.find(name)
+
+
+def _find_game(name: str) -> None:
+    games.find(name)
 
 
 def _explained(load: Callable[[str], T], name: str) -> T:

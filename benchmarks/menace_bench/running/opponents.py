@@ -137,6 +137,12 @@ def scorer_of(opponent: OpponentSpec, score_against: OpponentSpec | None) -> Opp
     return score_against or (OpponentSpec("careful") if opponent.label == SELF else opponent)
 
 
+def names_code(text: str, folder: Path) -> bool:
+    """Is this opponent a class in a user's file or module?"""
+    name, saved = name_of(text), folder / Path(split_saved(text, folder)[0]).expanduser()
+    return bool(registry.file_of(name)) or (":" in name and not saved.is_file())
+
+
 def _from_text(text: str, game: Game, folder: Path) -> OpponentSpec:
     if text == SELF or names_opponent(text):
         return OpponentSpec(text)

@@ -168,11 +168,12 @@ def test_a_plug_in_that_starts_a_comparison_is_told_of_the_guard(plug_ins, named
     assert make(f"{plug_ins}:MonteCarlo").view == "canonical"
 
 
-def test_the_timeout_ends_a_plug_in_that_loops_as_it_is_imported(tmp_path, monkeypatch):
+@pytest.mark.parametrize("role", ["agents", "opponents", "game"])
+def test_the_timeout_ends_a_plug_in_that_loops_as_it_is_imported(tmp_path, monkeypatch, role):
     monkeypatch.setattr(importing, "MIN_IMPORT_SECONDS", 0)
     (tmp_path / "loops.py").write_text("\n\nwhile True: __import__('time').sleep(1)\n")
     with pytest.raises(InputError, match=r"2 seconds, which is the timeout \(loops.py, line 3\)"):
-        compare(agents=[f"{tmp_path}/loops.py"], timeout=2, **SMALL)
+        compare(**SMALL | {"agents": ["q"], role: [f"{tmp_path}/loops.py"]}, timeout=2)
 
 
 def test_a_module_that_compares_its_own_class_does_not_multiply(plug_ins, start, tmp_path):
