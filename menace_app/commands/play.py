@@ -1,5 +1,6 @@
 """`play`: choosing the machine, and playing it in a terminal."""
 
+import re
 import shlex
 from itertools import count, islice
 from pathlib import Path
@@ -13,8 +14,10 @@ from menace_agents.core.lookup import find_player, is_saved, seat_note, split_sa
 from menace_agents.core.saving import check_destination, check_saveable
 from menace_agents.tabular.bead_plots import bead_count
 from menace_app.session import PlaySession, Thought
+from menace_app.sides import as_seen
 from menace_app.terminal import failed, say
-from menace_gym import Game, InputError, get_game
+from menace_gym import Game, InputError, check_game, get_game
+from menace_gym.arrays import Position
 from menace_gym.errors import need_extra, one_of
 from menace_gym.opponents.players import OTHER_SEAT, SEAT_NAMES, SEATS
 
@@ -42,6 +45,8 @@ def main(
     machine = find_player(name, game, int(rng.integers(2**31)))
     learner = machine if isinstance(machine, Learner) else None
     game = learner.game if learner else get_game(game or "tictactoe")
+    if game.checksum:  # A user's game, of which play needs more than training does.
+        check_game(game)
     own_seat = (
         OTHER_SEAT[one_of("seat", seat, SEATS)] if seat else learner.seat if learner else "second"
     )
@@ -111,35 +116,45 @@ def _one_game(session: PlaySession, machine_seat: int) -> None:
         say(f"\n{game.text(session.match.seen_by(seat), seat)}\n")
         if session.match.over:
             break
-        thoughts = session.play(_ask_move(game, session.legal))
+        thoughts = session.play(_ask_move(game, session.match.position, session.legal))
     say(session.outcome(), "bold")
     for number, change in session.reinforcement().items():
         say(f"Box {number}: {change}.")
 
 
 def _tell(game: Game, thought: Thought) -> None:
+    def named(action: int) -> str:
+        if not game.legal(thought.position[None])[0, action]:
+            return game.action_name(action)
+        return as_seen(game, thought.position, action, machines=True).name
+
     if thought.opened:
         box, squares, drawn = thought.opened
         say(f"MENACE opens box {box.number}:")
         for colour in np.flatnonzero(box.colours).tolist():
             beads, name = bead_count(box.beads[colour]), box.colour(colour).name
-            say(f"  {beads:>6} {name:6} for {game.action_name(squares[colour])}")
+            say(f"  {beads:>6} {name:6} for {named(squares[colour])}")
         say(
             "The box is empty." if drawn is None else f"The bead drawn is {box.colour(drawn).name}."
         )
     if thought.action is not None:
-        say(f"The machine chooses {game.action_name(thought.action)}.")
+        say(f"The machine chooses {named(thought.action)}.")
 
 
-def _ask_move(game: Game, legal: list[int]) -> int:
+def _ask_move(game: Game, position: Position, legal: list[int]) -> int:
+    """A move is typed as its number, or as the squares that it goes from and to."""
     moves = {str(game.action_label(action)[1]): action for action in legal}
     noun = game.action_label(legal[0])[0]
     if noun == "move":  # Its number alone says nothing.
         for number, action in moves.items():
             say(f"  {number:>3}  {game.action_name(action)}")
-    while (typed := _read(f"Choose a {noun} ({' '.join(moves)}): ")) not in moves:
+    steps = {"{} {}".format(*game.action_squares(position, action)): action for action in legal}
+    while True:
+        typed = _read(f"Choose a {noun} ({' '.join(moves)}): ")
+        chosen = moves.get(typed, steps.get(" ".join(re.findall(r"\d+", typed))))
+        if chosen is not None:
+            return chosen
         say(f"{typed[:20]!r} is not one of those. Type a number from the list, or q to stop.")
-    return moves[typed]
 
 
 def _again() -> bool:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from menace_app.sides import facing
 from menace_app.web.menu import is_solved
 from menace_app.web.room import Choice, Room
-from menace_app.web.state.board import Data, facing, move
+from menace_app.web.state.board import Data, move
 from menace_gym import InputError, how_to_beat
 from menace_gym.arrays import Bools, Floats
 from menace_gym.evaluation.scoring import VERDICTS

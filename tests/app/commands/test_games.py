@@ -1,6 +1,7 @@
 """Every command and agent, on games other than tic-tac-toe and Quarto."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -56,6 +57,14 @@ def test_nim_goes_through_the_commands(run, no_report):
 def test_a_game_is_played_in_the_terminal_with_matchboxes_where_it_has_them(run, game):
     status, out, _ = run(f"play --game {game} --games 2 --seed 0", ANY_MOVE)
     assert (status, out.count("New game"), "opens box" in out) == (0, 2, game == "hexapawn")
+
+
+def test_hexapawn_moves_are_typed_and_told_on_the_persons_board(run):
+    out = run("play random --game hexapawn --seat first --seed 1", "7 to 4\nq\n").out
+    origin, target = map(int, re.search(r"machine chooses square (\d) to (\d)", out).groups())
+    board = re.findall(r"^ (\w) \| (\w) \| (\w)$", out, re.MULTILINE)[-3:]
+    squares = [square for row in board for square in row]
+    assert (squares[7], squares[origin], squares[target]) == ("7", str(origin), "B")
 
 
 def test_a_misere_ending_is_no_illegal_move():
