@@ -34,7 +34,7 @@ class _GameClass(ABCMeta):
             }
             game.name = specs.join(game.name, spelt)
             chosen = [f"{k}={text}" for k, text in spelt.items() if text != specs.spell(usual[k])]
-            if chosen and "title" not in vars(game):
+            if chosen and game.title is type(game).title:  # It has not worded them itself.
                 game.title += f" ({', '.join(chosen)})"
         with suppress(AttributeError, OverflowError, TypeError, ValueError):  # See `check_game`.
             if np.array_equal(start := np.array(game.start, np.int8), game.start):

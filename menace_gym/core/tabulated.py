@@ -19,6 +19,7 @@ from menace_gym.rules import AGAIN, LOST, PASSED, WON, Kernels
 MAX_POSITIONS = 200_000
 """Python takes about ten seconds to list so many."""
 MAX_RETRIED = 500
+"""So many moves are made again, to see that they do the same."""
 Board = tuple[int, ...]
 
 

@@ -46,10 +46,11 @@ def check_presentation(game: Game) -> None:
             _need(game, isinstance(game.action_name(action), str), "action_name gives no string")
             ends = game.action_squares(positions[row], action)
             _need(game, len(ends) == 2, "action_squares does not give two squares, or None")
-    for position in [game.start, *after[results >= WON][:50]]:
+    finished = after[results >= WON][:50]
+    for position in [game.start, *finished]:
         with blaming(game, "text(position, seat) or words(position, seat)"):
             game.text(position, 1), game.words(position, 1)
-    for position in after[results >= WON][:50]:
+    for position in finished:
         with blaming(game, "ending"):
             sound = isinstance(game.ending(position), Ending | None)
         _need(game, sound, "ending gives neither None nor an Ending, from menace_gym.game")

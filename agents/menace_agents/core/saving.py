@@ -144,8 +144,8 @@ def _game_of(header: dict[str, Any], given: Game | None, file: str) -> Game:
         raise OtherAgentError(f"{file} plays {plays}, not {given.title if ours else given.name}.")
     if not game:
         raise OtherAgentError(
-            f"{file} plays the user's game {spec}, and a saved agent never loads "
-            'code. Say where the game is: --game my_game.py, or load(path, game="my_game.py").'
+            f"{file} plays the user's game {spec}, and a saved agent never loads code. "
+            'Say where the game is: --game my_game.py, or load(path, game="my_game.py").'
         )
     return game
 
