@@ -49,9 +49,10 @@ class InARow(MarkingGame):
 
     @cached_property
     def small(self) -> bool:
-        # A larger board or a longer line keeps every position of a smaller one, and 5 × 5 with
-        # lines of 4 has too many even with gravity. Knowing so spares seconds of counting.
-        return not (min(self.shape) >= 5 and self.k >= 4) and self._listed is not None
+        # A larger board or a longer line keeps every position of a smaller one. With lines of 4,
+        # 4 × 4 has too many, and so has 5 × 5 with gravity. Knowing so spares seconds of counting.
+        too_large = min(self.shape) >= (5 if self.gravity else 4) and self.k >= 4
+        return not too_large and self._listed is not None
 
     @cached_property
     def lines(self) -> Ints:  # type: ignore[override]

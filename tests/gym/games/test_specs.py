@@ -149,6 +149,7 @@ def test_a_large_board_plays_with_no_new_compilation_and_is_refused_for_scoring(
     assert not compilations.buffer
     with pytest.raises(InputError, match="too many positions"):
         evaluate("random", "inarow,rows=9,columns=9,k=5")
+    assert get_game("inarow,rows=4,columns=4,k=4").positions is None
 
 
 def test_listing_stops_at_the_limit(monkeypatch):
