@@ -6,6 +6,7 @@ from menace_bench.analysis.entries import Entry
 from menace_bench.analysis.learning_time import MIN_REGRET
 from menace_bench.storage.record import OpponentRecord
 
+NOTHING_TO_LEARN = "there is nothing to learn, as random play already scores the best possible"
 MAX_UNPLAYED = 0.5
 MAY_START_WELL = ("rules", "head start")
 UNTRAINED_FLOORS = {
@@ -27,7 +28,7 @@ def obstacle(opponent: OpponentRecord) -> str:
     if "random" not in opponent.references:
         return "the opponent's file is gone, so a random player's regret is not known"
     if opponent.references["random"] <= MIN_REGRET:
-        return "there is nothing to learn, as random play already scores the best possible"
+        return NOTHING_TO_LEARN
     return ""
 
 

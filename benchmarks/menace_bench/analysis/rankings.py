@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from menace_bench.analysis.eligibility import obstacle, reasons
+from menace_bench.analysis.eligibility import NOTHING_TO_LEARN, obstacle, reasons
 from menace_bench.analysis.entries import Entry
 from menace_bench.analysis.learning_time import mean_time
 from menace_bench.analysis.statistics import ENOUGH_SEEDS, UNKNOWN, Estimate, median
@@ -62,6 +62,10 @@ class Ranking:
     """The length of the shortest ranked run. Every agent is measured only so far."""
     standings: list[Standing]
     obstacle: str = ""
+
+    @property
+    def nothing_to_learn(self) -> bool:
+        return self.obstacle == NOTHING_TO_LEARN
 
     @property
     def ranked(self) -> list[Standing]:

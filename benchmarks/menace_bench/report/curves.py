@@ -34,7 +34,7 @@ def regret(canvas: Canvas) -> Figure:
     for ranking, axes in zip(rankings, panels, strict=True):
         best = "best" if ranking.opponent.best_score is not None else "ceiling"
         _levels(axes, {best: 0, **ranking.opponent.references})
-        if "nothing" in ranking.obstacle:
+        if ranking.nothing_to_learn:
             axes.text(0.5, 0.5, "Nothing to learn", transform=axes.transAxes, ha="center")
     return figure
 

@@ -52,7 +52,7 @@ def ranking(canvas: Canvas) -> Figure:
                 each.games, -0.7, "random ", ha="right", size="small", color=FAINT, va="bottom"
             )
         else:
-            why = "Nothing to learn" if "nothing" in each.obstacle else "No agent is ranked"
+            why = "Nothing to learn" if each.nothing_to_learn else "No agent is ranked"
             axes.text(0.5, 0.5, why, transform=axes.transAxes, ha="center")
         axes.set_yticks(list(names), list(names.values()))
         axes.set_ylim(max(rows, 1) - 0.4, -1.4)
