@@ -61,6 +61,10 @@ class MDP(NamedTuple):
 def build_mdp(opponent: Player, seat: str, view: str, merged: bool = False) -> MDP:
     """The MDP against an opponent. `merged` keeps one node for each symmetry class."""
     game, tree = opponent.game, opponent.game.tree
+    if view == "augmented":  # Its readings are in the raw view, so the two share their arrays.
+        raw = get_mdp(opponent, seat, "raw", merged)
+        *_, shown, turned, actions = _as_shown(game, view, raw.mine, raw.numbers[raw.shown[0]])
+        return raw._replace(shown=shown, turned=turned, actions=actions)
     stand_in = np.arange(len(tree.positions), dtype=np.int32)
     for part in chunks(len(stand_in) if merged else 0):
         positions = tree.positions[part]
@@ -69,7 +73,7 @@ def build_mdp(opponent: Player, seat: str, view: str, merged: bool = False) -> M
 
     reply, replies = np.zeros(len(mine), np.int32), Index(8 * game.n_actions)
     for nodes in _among(~mine):
-        reply[nodes] = replies.add(_as_bytes(opponent.probabilities(tree.positions[places[nodes]])))
+        reply[nodes] = replies.add(as_bytes(opponent.probabilities(tree.positions[places[nodes]])))
     chances = replies.rows.view(np.float64).copy()
     learner = _as_shown(game, view, mine, places)
     return MDP(starts, mine, targets, reply, chances, thresholds(chances), *learner)
@@ -87,15 +91,16 @@ def chunks(stop: int, start: int = 0) -> list[slice]:
     return [slice(first, min(first + CHUNK, stop)) for first in range(start, stop, CHUNK)]
 
 
+def as_bytes(rows: Floats | Ints) -> Positions:
+    """Rows of numbers in the form that an `Index` takes."""
+    return np.ascontiguousarray(rows).view(np.int8)
+
+
 def _among(chosen: Bools) -> Iterator[Ints]:
     """The chosen nodes but the endings, some at a time."""
     for part in chunks(len(chosen), ENDINGS):
         if len(nodes := part.start + np.flatnonzero(chosen[part])):
             yield nodes
-
-
-def _as_bytes(rows: Floats | Ints) -> Positions:
-    return np.ascontiguousarray(rows).view(np.int8)
 
 
 def _as_shown(game: Game, view: str, mine: Bools, places: Numbers) -> tuple[Any, ...]:
@@ -114,7 +119,7 @@ def _as_shown(game: Game, view: str, mine: Bools, places: Numbers) -> tuple[Any,
                 seen, masks, real = views.show(game, view, own, legal)
             shown[lens, nodes] = numbers = places[nodes] if seen is own else tree.numbers(seen)
             offered[numbers], met[numbers] = masks, True
-            turned[lens, nodes] = actions.add(_as_bytes(real.astype(np.int64, copy=False)))
+            turned[lens, nodes] = actions.add(as_bytes(real.astype(np.int64, copy=False)))
     rows = np.cumsum(met, dtype=np.int32) - met
     in_tree, real = np.flatnonzero(met).astype(np.int32), actions.rows.view(np.int64).copy()
     return tree.positions[in_tree], offered[in_tree], in_tree, rows[shown], turned, real

@@ -14,8 +14,8 @@ from menace_agents.tabular.table import Rows
 from menace_gym import Game
 from menace_gym.arrays import Bools, Floats, Ints, Positions
 from menace_gym.evaluation.exact import ExactEvaluator
-from menace_gym.evaluation.incremental import Sweeps, begin_sweeps, read_table
-from menace_gym.evaluation.mdp import ENDINGS, MDP, WIN
+from menace_gym.evaluation.incremental import Sweeps, begin_sweeps, no_sweeps, read_table
+from menace_gym.evaluation.mdp import ENDINGS, MDP, WIN, Numbers
 from menace_gym.jit import compiled, rule
 from menace_gym.opponents.policies import PolicyError, pick
 
@@ -30,8 +30,10 @@ CLOCKS_PER_SECOND = 1000 if os.name == "nt" else 1_000_000
 class Lookup(NamedTuple):
     """By a position's number in the game's tree: its row, and what a new row starts from."""
 
-    row_of: Ints
+    row_of: Numbers
     """-1 until the position is met."""
+    number_of: Numbers
+    """The other way round: by row."""
     turns: Ints
     forced: Bools
     start: Floats
@@ -54,17 +56,10 @@ class CompiledRun:
     ) -> None:
         self._agent, self._mdp, self._rng, self._self_play = agent, mdp, rng, self_play
         self._columns = ENDINGS + (len(evaluator.columns) if evaluator else 0)
-        # Idle sweeps in place of None, which would have the loop compiled a second time.
-        idle = Sweeps(mdp, 0.0, np.zeros((0, 0)), np.zeros(0, bool))
-        self._sweeps = begin_sweeps(evaluator) if evaluator else idle
-        self._play = _compiled_loop(type(agent).weigh, type(agent).reinforce)
-        turns, forced = _turns_and_forced(agent.game)
-        start = np.asarray(agent.start(np.arange(agent.game.longest + 1)), dtype=float)
-        self._lookup = Lookup(np.full(len(turns), -1, np.int32), turns, forced, start)
-        if len(agent.table):
-            for each in (mdp, evaluator.mdp) if evaluator else (mdp,):
-                self._lookup.row_of[each.numbers] = agent.table.find(each.observations)
         self._most_rows = len(agent.table) + len(mdp.numbers)
+        self._sweeps = begin_sweeps(evaluator, self._most_rows) if evaluator else no_sweeps(mdp)
+        self._play = _compiled_loop(type(agent).weigh, type(agent).reinforce)
+        self._lookup = _lookup(agent, self._most_rows)
         self._played, self._counts = 0, np.zeros(ENDINGS, np.int64)
         self.seconds = 0.0
         """Processor time spent on learning, without the readings."""
@@ -74,7 +69,7 @@ class CompiledRun:
         due, curve = np.array(stops, dtype=np.int64), np.zeros((len(stops), self._columns))
         agent, table, done = self._agent, self._agent.table, 0
         while done < len(due):
-            end = done + 1 + MAX_SWEPT // max(len(self._sweeps.values), 1)
+            end = done + 1 + MAX_SWEPT // max(len(self._sweeps.slots), 1)
             games = min(int(due[:end][-1]) - self._played, MAX_STRETCH)
             table.reserve(min(len(table) + games * agent.game.longest, self._most_rows))
             table.size, passed, ticks = self._play(
@@ -88,6 +83,16 @@ class CompiledRun:
         if np.isnan(curve).any():
             raise PolicyError("The policy returned NaN: the numbers in its table have overflowed.")
         return curve
+
+
+def _lookup(agent: TabularAgent[Any], most_rows: int) -> Lookup:
+    game, table = agent.game, agent.table
+    turns, forced = _turns_and_forced(game)
+    row_of, number_of = np.full(len(turns), -1, np.int32), np.empty(most_rows, np.int32)
+    number_of[: len(table)] = numbers = game.tree.find(table.positions[: len(table)])
+    row_of[numbers[numbers >= 0]] = np.flatnonzero(numbers >= 0)
+    start = np.asarray(agent.start(np.arange(game.longest + 1)), dtype=float)
+    return Lookup(row_of, number_of, turns, forced, start)
 
 
 @cache
@@ -130,7 +135,8 @@ def _compiled_loop(weigh: Weigh, reinforce: Reinforce) -> Any:
                     paused, policy = _clock(), np.empty((size, resign))
                     for row in range(size):
                         weigh(rows.values[row], rows.masks[row], constants, game, policy[row])
-                    read_table(sweeps, lookup.row_of, policy, curve[passed, ENDINGS:])
+                    reading = curve[passed, ENDINGS:]
+                    read_table(sweeps, lookup.row_of, lookup.number_of, policy, reading)
                     reading_time += int(np.uint32(_clock() - paused))
                 passed += 1
             if game == last:
@@ -185,7 +191,7 @@ def _add_row(
 ) -> None:
     """`Table.add`, for one of the MDP's observations."""
     number = mdp.numbers[shown]
-    lookup.row_of[number] = row
+    lookup.row_of[number], lookup.number_of[row] = row, number
     rows.start[row], rows.forced[row] = lookup.start[lookup.turns[number]], lookup.forced[number]
     for square in range(positions.shape[1]):
         positions[row, square] = mdp.observations[shown, square]

@@ -52,6 +52,22 @@ def test_it_gives_the_curve_of_the_plain_loop(spec, opponent, scorer, seat, monk
         assert (fast.arrays()[name] == array).all()
 
 
+@pytest.mark.parametrize("spec", ["q,half_life=30", "menace,view=augmented"])
+def test_readings_of_a_trained_table_owe_nothing_to_an_earlier_run(spec):
+    game = get_game("inarow,columns=4,gravity=true")
+    opponent = get_player(game, "careful")
+    for seed in (1, 2):  # The two runs share the values of an untrained table.
+        learner = train(spec, game=game, games=50, seat="random", seed=seed).learner
+        evaluator = exact_evaluator(opponent, "second", learner.view)
+        mdp = get_mdp(opponent, "second", learner.view)
+        run = compiled.CompiledRun(learner.agent, mdp, env_rng(seed), evaluator)
+        for stop in (0, 1, 40):
+            (row,) = run.learn([stop])
+            assert row[3:] == pytest.approx(
+                [*read(learner, opponent, "second").values()], abs=1e-12
+            )
+
+
 def test_rows_are_added_as_they_are_met_and_a_small_game_has_no_limit(monkeypatch):
     monkeypatch.setattr(table, "MAX_POSITIONS", 20)
     assert len(train("q", games=1).learner.table) <= 5
