@@ -26,6 +26,8 @@ PRAGMA user_version = {VERSION};
 """
 NUMBERS = "<f8"
 WAIT_SECONDS = 10
+WRITE_VERSION = 18
+"""Its place in SQLite's header."""
 CAUSES = {
     sqlite3.SQLITE_BUSY: "Another program, such as a database browser, has it locked. Close that.",
     sqlite3.SQLITE_FULL: "Make room on the disk.",
@@ -75,7 +77,8 @@ class Journal:
         """As much of a table as can be read."""
         if self.path.exists():
             self.damaged |= self.path.stat().st_size % 512 > 0  # A page is a multiple of that.
-            self.damaged |= list(self._query("PRAGMA quick_check(1)")) != [("ok",)]
+            checked = self._query("PRAGMA quick_check(1)", salvage=False)
+            self.damaged |= list(checked) != [("ok",)] or not self._may_be_written()
         return self._query(f"SELECT {columns} FROM {table}")
 
     def _checked(self, table: str) -> Iterator[tuple[str, bytes]]:
@@ -89,14 +92,21 @@ class Journal:
             else:
                 self.damaged = True
 
-    def _query(self, query: str) -> Iterator[tuple[Any, ...]]:
+    def _may_be_written(self) -> bool:
+        """SQLite takes a changed byte here for a later format, which it may only read."""
+        with self.path.open("rb") as file:
+            return file.read(WRITE_VERSION + 1)[WRITE_VERSION:] in (b"\1", b"\2")
+
+    def _query(self, query: str, salvage: bool = True) -> Iterator[tuple[Any, ...]]:
         if not self.path.exists():
             return
         try:
             with closing(sqlite3.connect(self.path, WAIT_SECONDS)) as database:
                 # Without this, SQLite reads nothing from a file that has lost whole pages.
-                database.execute("PRAGMA writable_schema = ON")
+                database.execute(f"PRAGMA writable_schema = {salvage}")
                 yield from database.execute(query)
+        except UnicodeDecodeError:  # SQLite's own message quotes the damaged bytes.
+            self.damaged = True
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 255 not in DAMAGE:
                 raise self._refusal("read", error) from error

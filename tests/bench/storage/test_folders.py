@@ -155,6 +155,18 @@ def test_every_other_file_is_rebuilt_from_the_journal(tmp_path, name, spoil):
 
 
 @pytest.mark.usefixtures("no_report")
+def test_a_journal_that_passes_for_sound_can_be_written(tmp_path):
+    compare(**SMALL, out=tmp_path)
+    path = tmp_path / folder.JOURNAL
+    whole, runs = path.read_bytes(), folder.read_folder(tmp_path).runs
+    for place in [*range(60), *range(whole.index(b"CREATE TABLE") - 25, 4096, 7)]:
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x85]) + whole[place + 1 :])
+        if (stored := folder.read_folder(tmp_path)).sound:
+            folder.store(tmp_path, stored.record)
+            assert folder.read_folder(tmp_path).runs.keys() == runs.keys()
+
+
+@pytest.mark.usefixtures("no_report")
 def test_a_readers_lock_is_called_a_lock(tmp_path, monkeypatch):
     compare(**SMALL, out=tmp_path)
     monkeypatch.setattr(journal, "WAIT_SECONDS", 0)
@@ -186,6 +198,10 @@ def test_a_folder_goes_on_with_the_defaults_that_it_was_begun_with(tmp_path):
         ("dict(rates=[{}])", "RATE['rates'][0]"),
         ("np.array([{}])", "RATE[0]"),
         ("type('Config', (), dict(rate=np.float32({})))()", "RATE.rate"),
+        ("argparse.Namespace(rate={}, seeds=SEEDS)", "RATE.rate"),
+        ("functools.partial(float, {})", "RATE()"),
+        ("(lambda rate: lambda: rate)(\n{})", "RATE()"),
+        ("min if {} < 0.25 else max", "RATE(0, 1)"),
     ],
 )
 def test_a_script_may_change_around_its_class_but_not_under_it(tmp_path, held, used):
@@ -193,7 +209,7 @@ def test_a_script_may_change_around_its_class_but_not_under_it(tmp_path, held, u
         script, name = tmp_path / "script.py", f"script_{seeds}"
         script.write_text(
             EXAMPLE.read_text().replace("self.rate * ", f"{used} * ")
-            + f"RATE = {held.format(rate)}\nSEEDS = {seeds}\n"
+            + f"import argparse, functools\nSEEDS = {seeds}\nRATE = {held.format(rate)}\n"
         )
         module = module_from_spec(spec := spec_from_file_location(name, script))
         sys.modules[name] = module
