@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from menace_gym import audit
 from menace_gym.errors import InputError, unknown
+from menace_gym.inputs.neighbours import NEIGHBOURS, search_also
 
 
 class Wanted(NamedTuple):
@@ -55,14 +56,15 @@ def find_class(
 
 
 def run_file(path: Path, source: bytes, again: bool = False) -> ModuleType:
-    """A file as a module. It is named for its content, so an edit is never missed."""
-    name = f"menace_plugin_{hashlib.sha256(source).hexdigest()[:16]}"
+    """A file as a module. It is named for its content and place, so an edit is never missed."""
+    file = path.resolve()
+    name = f"menace_plugin_{hashlib.sha256(source + bytes(file.parent)).hexdigest()[:16]}"
     with audit.importing(name):
         if again or name not in sys.modules:
-            _search_also(path.resolve().parent)
+            NEIGHBOURS.turn_to(file.parent)
             module = sys.modules[name] = ModuleType(name)
             # The processes of a plug-in's own Pool find its file through the environment.
-            module.__file__ = os.environ[name] = str(path.resolve())
+            module.__file__ = os.environ[name] = str(file)
             vars(module)["__source__"] = source
             try:
                 exec(compile(source, module.__file__, "exec"), vars(module))
@@ -84,12 +86,6 @@ def _defined_in(module: ModuleType, wanted: Wanted) -> list[str]:
 
 
 def _import(module: str) -> ModuleType:
-    _search_also(Path.cwd())
+    search_also(Path.cwd())
     with audit.importing(module):
         return importlib.import_module(module)
-
-
-def _search_also(folder: Path) -> None:
-    # Last, so that a student's own random.py or numpy.py hides nothing.
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))

@@ -7,11 +7,11 @@ import traceback
 from pathlib import Path
 
 from menace_gym import InputError
+from menace_gym.inputs.neighbours import LIBRARIES
 
 Frames = list[tuple[str, int]]
 """The file and line of each call, the innermost last."""
 
-LIBRARIES = {"site-packages", "dist-packages"}
 OURS = {"menace_gym", "menace_agents", "menace_bench", "menace_app"}
 OLD_STEP = re.compile(r"\s*\(?(\s*[\w.]+\s*,){3}\s*[\w.]+\s*\)?\s*=\s*[\w.]+\.step\(")
 

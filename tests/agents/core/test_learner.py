@@ -44,3 +44,19 @@ def test_learning_goes_on_after_being_interrupted_in_the_middle_of_a_game(spec):
     counted = gymnasium.wrappers.RecordEpisodeStatistics(make_env())
     agent.learn(counted, 5)
     assert counted.episode_count == 5
+
+
+def test_plug_ins_in_two_folders_each_import_their_own_helper(tmp_path):
+    text = (
+        "import random, their_helper\n"
+        "class Mine:\n"
+        "    def __init__(self, *spaces, seed): self.found = their_helper.OWNER, random.__name__\n"
+        "    learn = policy = random.choice\n"
+    )
+    for owner in ("ann", "bob"):
+        (tmp_path / owner).mkdir()
+        (tmp_path / owner / "agent.py").write_text(text)
+        (tmp_path / owner / "their_helper.py").write_text(f"OWNER = {owner!r}")
+        (tmp_path / owner / "random.py").write_text("")
+    for owner in ("ann", "bob", "ann"):
+        assert make(f"{tmp_path / owner}/agent.py").found == (owner, "random")
