@@ -5,6 +5,7 @@ Each command imports its work only when it runs, so that `--help` is immediate.
 
 import signal
 import sys
+import warnings
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -281,10 +282,17 @@ def boxes(
     run("boxes", locals())
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    from menace_app.terminal import complain
+
+    complain(f"Warning: {message}")
+
+
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as cleanly as on Ctrl-C.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    warnings.showwarning = _show_warning
     try:
         app(prog_name="menace-gym")
     except ValueError as error:

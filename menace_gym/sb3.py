@@ -29,7 +29,7 @@ SETTABLE = ("opponent", "seat")
 
 
 def make_vec_env(
-    env_id: str | Game,
+    env_id: str | Game | Callable[..., Env],
     n_envs: int = 1,
     seed: int | None = None,
     wrappers: Sequence[Callable[[Envs], Envs]] = (),
@@ -48,7 +48,8 @@ def make_vec_env(
 
     `wrappers` are from `menace_gym.vector`, innermost first. The keywords are the env's, given
     directly or in `env_kwargs`. What needs an env for each game is left to SB3's own function:
-    a `vec_env_cls`, a `wrapper_class` that is not one of ours, or an option of `Monitor` alone.
+    a function in place of the id, a `vec_env_cls`, a `wrapper_class` that is not one of ours, or
+    an option of `Monitor` alone.
     """
     if isinstance(wrappers, int):
         raise InputError("The fourth argument is wrappers. Give start_index by its name.")
@@ -57,6 +58,7 @@ def make_vec_env(
     steps: list[tuple[Any, dict[str, Any]]] = [(each, {}) for each in wrappers]
     steps += [(wrapper_class, wrapper_kwargs or {})] if wrapper_class else []
     ours = wrapper_class is None or wrapper_class in (*VECTOR_FORMS, *SINGLE_FORMS)
+    ours &= not _is_factory(env_id)
     if vec_env_cls or vec_env_kwargs or not ours or monitor_kwargs.keys() - {"info_keywords"}:
         return env_util.make_vec_env(
             partial(_single, env_id, **keywords),
@@ -82,8 +84,14 @@ def make_vec_env(
     return VecMonitor(adapted, log, **monitor_kwargs)
 
 
-def _single(env_id: str | Game, **keywords: Any) -> Env:
-    """An env from its Gymnasium id or its game."""
+def _is_factory(env_id: object) -> bool:
+    return callable(env_id) and not (isinstance(env_id, type) and issubclass(env_id, Game))
+
+
+def _single(env_id: Any, **keywords: Any) -> Env:
+    """An env from its Gymnasium id, its game, or a function that makes one."""
+    if _is_factory(env_id):
+        return cast(Env, env_id(**keywords))
     if isinstance(env_id, str) and env_id in gymnasium.registry:
         return gymnasium.make(env_id, **keywords)
     if isinstance(env_id, str) and env_id.startswith("Menace/"):

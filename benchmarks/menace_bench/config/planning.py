@@ -174,7 +174,7 @@ def spaced(games: int, count: int) -> tuple[int, ...]:
 def _check_labels(kind: str, labels: list[str]) -> None:
     for label in labels:
         if labels.count(label) > 1:
-            raise InputError(f"The {kind} {label!r} is given twice.")
+            raise InputError(f"The {kind} {label!r} is given twice. Each needs its own name.")
         if len(label) > MAX_LABEL or any(ord(c) < 32 or 127 <= ord(c) < 160 for c in label):
             raise InputError(
                 f"The {kind} {label[:40]!r} needs a name of at most {MAX_LABEL} characters, "

@@ -14,8 +14,7 @@ from matplotlib.lines import Line2D
 from menace_bench.analysis.rankings import Ranking
 from menace_bench.analysis.tables import Tables
 from menace_bench.report import wording
-from menace_bench.report.style import COLUMN, PALE, SCREEN, Medium, looks, short, short_labels
-from menace_gym.pictures import new_figure
+from menace_bench.report.style import COLUMN, PALE, SCREEN, Medium, Plot, looks, short, short_labels
 
 MAX_COLOURED = 9
 """More lines than this cannot be followed, so the others are drawn in grey."""
@@ -69,7 +68,7 @@ class Canvas:
         across = 2 if len(titles) == 4 and most > 1 else min(len(titles), most)
         down = -(-len(titles) // across)
         size = width if across > 1 else min(width, 8), height * down * self.medium.scale * 0.9
-        figure = new_figure(figsize=size, layout=ConstrainedLayoutEngine(wspace=0.06, hspace=0.05))
+        figure = Plot(figsize=size, layout=ConstrainedLayoutEngine(wspace=0.06, hspace=0.05))
         panels = list(figure.subplots(down, across, sharey=sharey, squeeze=False).flat)
         letters = int(0.8 * size[0] / across * LETTERS_AN_INCH / self.medium.scale)
         for title, axes in zip(titles, panels, strict=False):

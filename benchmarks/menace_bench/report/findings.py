@@ -154,6 +154,11 @@ def warnings(results: Tables) -> list[str]:
         if left_out := [r.game.title for r in against if r.game and not r.ranked]:
             found.append(f"The ranking {place}, leaves out {listing(left_out)}.")
     found += dict.fromkeys(each.note for each in results.record.opponents if each.note)
+    if " and " in (versions := results.record.packages.get("menace-gym", "")):
+        found.append(
+            f"This folder was added to by menace-gym {versions}. An agent whose code changed "
+            "between them may have runs of both kinds; a new --out runs them all alike."
+        )
     short = results.runs[results.runs["unplayed"] > 0].groupby("agent")["unplayed"].max()
     return found + [
         f"{agent} returned from learn with up to {games(unplayed)} unplayed. Those were played "

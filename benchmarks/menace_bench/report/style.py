@@ -16,6 +16,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, NullLocator
 
+from menace_gym.pictures import png
+
 INK, FAINT, PALE = "#1c2430", "#6b7480", "#c9ced6"
 COLOURS = {
     "menace": "#D55E00",
@@ -94,9 +96,31 @@ def styled(medium: Medium = SCREEN) -> Iterator[None]:
     lines = {"lines.linewidth": 2 * medium.scale, "lines.markersize": 6 * medium.scale}
     # Each font that a PDF holds costs as much time as drawing it.
     weight = {"axes.titleweight": "normal" if medium == COLUMN else "bold"}
-    with matplotlib.rc_context(SETTINGS | sizes | lines | weight), warnings.catch_warnings():
+    with matplotlib.rc_context(SETTINGS | sizes | lines | weight), _any_script():
+        yield
+
+
+@contextmanager
+def _any_script() -> Iterator[None]:
+    """Matplotlib warns of each letter that no font has, each time that it measures it."""
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         yield
+
+
+class Plot(Figure):
+    """A report's figure, which a user may also save, or show in a notebook."""
+
+    @_any_script()
+    def draw(self, renderer: Any) -> None:
+        super().draw(renderer)
+
+    @_any_script()
+    def get_tightbbox(self, *arguments: Any, **keywords: Any) -> Any:
+        return super().get_tightbbox(*arguments, **keywords)
+
+    def _repr_png_(self) -> bytes:
+        return png(self)
 
 
 @cache

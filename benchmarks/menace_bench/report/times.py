@@ -88,7 +88,8 @@ def size(canvas: Canvas) -> Figure:
         look: Any = {"size": "small", "color": FAINT, "textcoords": "offset points"}
         axes.annotate("random", (0.01, whole.games), (0, 2), axes.get_yaxis_transform(), **look)
         _name_games(axes, games, letters)
-    slowest = np.nanmax([1.3 * overall[0].games, *(each.estimate.value for each in shown)])
+    tops = [e.estimate.high if e.seeds >= ENOUGH_SEEDS else e.estimate.value for e in shown]
+    slowest = np.nanmax([1.3 * overall[0].games, *tops])
     games_axis(panels[0], 1.3 * slowest, LABEL, axis="y", first=_floor(shown))
     canvas.legend(figure)
     return figure
@@ -101,7 +102,7 @@ def _name_games(axes: Axes, games: Sequence[GameRecord], letters: int) -> None:
         count = f"{game.positions:,}" if game.positions else "uncounted"
         title = short(game.title, 48).replace(" × ", "\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}")
         upright = f"{count}\n{fill(title, max(letters, UPRIGHT))}"
-        names.append(upright if letters >= UPRIGHT else f"{short(game.title, 28)}: {count}")
+        names.append(upright if letters >= UPRIGHT else fill(f"{title}: {count}", 28))
     look: Any = {} if letters >= UPRIGHT else slant
     axes.set_xticks(range(len(games)), names, size="small", **look)
     axes.set(xlim=(-0.4, len(games) - 0.6), xlabel="Positions in the game")
