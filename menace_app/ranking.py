@@ -13,7 +13,8 @@ def show_ranking(results: Results) -> None:
     record = results.record
     for ranking in [*results.rankings, *results.overall_rankings]:
         title = wording.title(ranking, with_game=len(record.games) > 1)
-        say(f"\n{title}: learning time in a run of {wording.games(ranking.games)}", "bold")
+        length = f" in a run of {wording.games(ranking.games)}" if ranking.games else ""
+        say(f"\n{title}: learning time{length}", "bold")
         sheet = ranking_sheet(ranking, record.settings["sample"])
         rows = []
         for group, members in sheet.groups.items():
@@ -32,7 +33,8 @@ def show_ranking(results: Results) -> None:
 def show_agent(label: str, results: Results) -> None:
     """One line, as soon as an agent's runs are done. `results` hold those runs alone."""
     parts, several = [], len(results.record.games) > 1
-    for ranking in results.overall_rankings or results.rankings:
+    everywhere = results.runs["game"].nunique() == len(results.record.games)
+    for ranking in (everywhere and results.overall_rankings) or results.rankings:
         for each in ranking.standings:
             if each.label == label and each.seeds:
                 time = "unranked" if each.note else wording.games(each.estimate.value)

@@ -51,7 +51,7 @@ class PlaySession:
     ) -> None:
         self.learner = machine if isinstance(machine, Learner) else None
         self.game = game = self.learner.game if self.learner else get_game(game)
-        self.rng = rng = np.random.default_rng(seed)
+        self.rng = self.dice = rng = np.random.default_rng(seed)  # `dice` is its released name.
         self._player = get_player(game, machine if isinstance(machine, str) else machine.policy)
         if self._player.intended.name == "perfect":
             evaluator_class(game)  # It refuses a game that is too large to be solved.

@@ -26,7 +26,7 @@ from menace_gym.game import Game
 from menace_gym.games.registry import get_game
 from menace_gym.opponents.dynamics import get_dynamics
 from menace_gym.opponents.model import Model
-from menace_gym.opponents.players import SEATS, Player, get_player
+from menace_gym.opponents.players import Player, get_player, seats_in
 from menace_gym.opponents.policies import Policy
 from menace_gym.simulator import Simulator
 from menace_gym.vector.env import GameVectorEnv
@@ -59,7 +59,7 @@ class GameEnv(gymnasium.Env[Position, int]):
     ) -> None:
         self.game = get_game(game, **options)
         self.opponent = opponent
-        self.seat = one_of("seat", seat, SEATS)
+        self.seat = seat
         self.illegal = one_of("illegal mode", illegal, ILLEGAL)
         if render_mode is not None:
             self.render_mode = one_of("render mode", render_mode, RENDER_MODES)
@@ -83,6 +83,15 @@ class GameEnv(gymnasium.Env[Position, int]):
         if hasattr(self, "_node"):  # Its children lead on to the last opponent's answers.
             self._node = copy(self._node)
 
+    @property
+    def seat(self) -> str:
+        """Assign one, and it holds from the next game on."""
+        return self._seat
+
+    @seat.setter
+    def seat(self, seat: str) -> None:
+        self._seats, self._seat = seats_in(self.game, seat), seat
+
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Position, Info]:
@@ -93,7 +102,7 @@ class GameEnv(gymnasium.Env[Position, int]):
             node = self._dynamics.enter(position)
             self._seat_now = int(self.game.turns(position[None])[0] % 2)
         else:
-            seats = SEATS[self.seat]
+            seats = self._seats
             self._seat_now = seats[0] if len(seats) == 1 else int(self.np_random.random() * 2)
             node = (
                 self._dynamics.opening(self.np_random) if self._seat_now else self._dynamics.start

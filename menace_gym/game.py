@@ -25,11 +25,12 @@ class _GameClass(ABCMeta):
         given = inspect.signature(game.__init__).bind(*arguments, **keywords)
         given.apply_defaults()
         game.given = given.args, given.kwargs
-        if game.options and "name" not in vars(game):
+        named = "name" in vars(game) or isinstance(type(game).name, property)
+        if (options := chosen_options(game)) and not named:
             usual = options_of(cls)
             spelt = {
                 key: specs.spell(value)
-                for key, value in game.options.items()
+                for key, value in options.items()
                 if not (value is usual[key] and (value is None or value is False))
             }
             game.name = specs.join(game.name, spelt)
@@ -38,7 +39,7 @@ class _GameClass(ABCMeta):
                 game.title += f" ({', '.join(chosen)})"
         with suppress(AttributeError, OverflowError, TypeError, ValueError):  # See `check_game`.
             if np.array_equal(start := np.array(game.start, np.int8), game.start):
-                game.start = start
+                game.written_start, game.start = game.start, start
         return game
 
 
@@ -62,13 +63,6 @@ class Game(Solving, Presentation, metaclass=_GameClass):
         cls.name = own.get("name", cls.__name__.lower())
         cls.title = own.get("title", cls.__name__)
         cls.env_id = own.get("env_id", f"Menace/{plain}-v0")
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """The value of each option."""
-        arguments, keywords = self.given
-        names = options_of(type(self))
-        return {k: v for k, v in (dict(zip(names, arguments)) | keywords).items() if k in names}  # noqa: B905
 
     @cached_property
     def checksum(self) -> str | None:
@@ -96,6 +90,13 @@ def options_of(kind: Any) -> dict[str, Any]:
     return {
         p.name: p.default for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
     }
+
+
+def chosen_options(game: Game) -> dict[str, Any]:
+    """The value of each of a game's options."""
+    arguments, keywords = game.given
+    names = options_of(type(game))
+    return {k: v for k, v in (dict(zip(names, arguments)) | keywords).items() if k in names}  # noqa: B905
 
 
 def is_built_in(kind: type[Game]) -> bool:

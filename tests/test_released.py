@@ -3,6 +3,8 @@
 import inspect
 import json
 import re
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -12,7 +14,8 @@ from typer.main import get_command
 from menace_agents import make
 from menace_app.cli import app
 from menace_app.web import create_app
-from menace_bench import compare
+from menace_bench import compare, tune
+from menace_gym import make_env
 
 RELEASE = Path(__file__).parent / "fixtures/examples-v0.1"
 INTERFACE = json.loads((RELEASE / "interface.json").read_text())
@@ -58,3 +61,33 @@ def test_its_tables_keep_their_columns():
     results = compare(agents=["menace", "q"], games=2, seeds=2, jobs=1)
     for table, columns in INTERFACE["columns"].items():
         assert set(columns) <= set(getattr(results, table))
+
+
+def test_a_plug_in_may_use_our_newer_names_for_its_own_ends():
+    class Mine:
+        knowledge, learns = {}, 0
+
+        def __init__(self, observation_space, action_space, seed): ...
+        def learn(self, env, games): ...
+        def policy(self, observations, masks): ...
+        def self_play(self): ...
+
+    agent = make(Mine)
+    agent.learn(make_env(), 1)
+    assert (agent.seat, agent.recipe.knowledge(agent.game)) == ("first", "moves")
+
+
+def test_an_installed_agent_keeps_a_name_that_is_now_ours(tmp_path):
+    (tmp_path / "mine-1.dist-info").mkdir()
+    (tmp_path / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
+    points = "[menace_gym.agents]\nsarsa = fractions:Fraction\nq = fractions:Fraction\n"
+    (tmp_path / "mine-1.dist-info/entry_points.txt").write_text(points)
+    script = "from menace_agents.core.registry import find; print(find('sarsa'), find('q'))"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=tmp_path)
+    assert re.search(b"Fraction.*QLearning", done.stdout)
+
+
+def test_a_trial_has_three_parts_and_a_target_is_still_taken():
+    with pytest.warns(UserWarning, match="target has no effect"):
+        [(spec, cost, cause)] = tune("q", 1, games=5, seeds=1, target=0.1, jobs=1).trials
+    assert (spec, cost > 0, cause) == ("q", True, "")

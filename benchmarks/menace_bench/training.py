@@ -19,9 +19,8 @@ from menace_bench.running.loop import run_training
 from menace_bench.running.opponents import SELF, OpponentSpec, find_opponent, scorer_of
 from menace_bench.running.readings import read
 from menace_gym import Game, InputError, audit, get_game
-from menace_gym.errors import one_of
 from menace_gym.evaluation.scoring import evaluator_class
-from menace_gym.opponents.players import SEATS, Player, PolicyPlayer
+from menace_gym.opponents.players import Player, PolicyPlayer, seats_in
 from menace_gym.pictures import png
 
 MAX_BLOCKS = 10_000
@@ -55,7 +54,7 @@ class Training:
     def __init__(self, agent: str | type[Any] = "menace", **given: Any) -> None:
         self.settings = s = configure(Settings, given, "setting")
         self.game = get_game(s.game)
-        one_of("seat", s.seat, SEATS)
+        seats_in(self.game, s.seat)
         self.block = s.block or max(s.games // 10, 1)
         if s.games > self.block * MAX_BLOCKS:
             raise InputError(f"block={self.block} would make more than {MAX_BLOCKS:,} rows.")
@@ -66,7 +65,7 @@ class Training:
         with seeded(s.seed):
             with audit.watching(self.audit):
                 self.learner = Learner(agent_spec, self.game, s.seed)
-            self.other_learner = self._other_learner()
+            self.other_learner = self.rival = self._other_learner()  # Its released name.
             self._find_opponents()
         for learner in (self.learner, self.other_learner) if self.other_learner else ():
             need_steps(learner)
@@ -81,8 +80,7 @@ class Training:
         if not isinstance(given, str) or given == SELF or is_saved(given):
             return None
         found = find_player(given, self.game, seed, "opponent")
-        learns = isinstance(found, Learner) and getattr(found.agent, "learns", True)
-        return found if learns else None  # type: ignore[return-value]
+        return found if isinstance(found, Learner) and found.agent_spec.learns else None
 
     def _find_opponents(self) -> None:
         """Set the players of the games and of the scores, their names, and any warning."""

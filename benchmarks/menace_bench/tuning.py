@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from typing import Any
+from warnings import warn
 
 import numpy as np
 
@@ -63,6 +64,8 @@ def tune(
 
     if not 1 <= trials <= MAX_TRIALS:
         raise InputError(f"trials={trials}: input should be from 1 to {MAX_TRIALS:,}.")
+    if settings.get("target") is not None:
+        warn("target has no effect: tune seeks the least learning time.", stacklevel=2)
     seats = [seat] if (seat := settings.pop("seat", None)) else SEAT_NAMES
     plans = [make_plan(agents=[agent], seat=seat, **settings) for seat in seats]
     entrant, study = plans[0].entrants[0], plans[0].study
@@ -170,9 +173,8 @@ def _try(spec: str, plans: Sequence[Plan], seeds: range, workers: Workers) -> Tr
     table = np.array([times[key] for key in scales if key in times])
     means = table.mean(axis=1, keepdims=True)
     by_run = (np.log(means) + table / means - 1).ravel()
-    return Trial(
-        spec, float(np.exp(by_run.mean())), "", tuple(by_run.tolist()), float(np.median(seconds))
-    )
+    trial = Trial(spec, float(np.exp(by_run.mean())))
+    return trial.measured(tuple(by_run.tolist()), float(np.median(seconds)))
 
 
 def _suggest(trial: Any, key: str, span: Range) -> str:

@@ -77,7 +77,7 @@ def main(
 def ready_player(text: str, game: str | Game | None) -> str | Learner:
     """A player that needs no training: a named one, a saved agent, or one that learns nothing."""
     found = find_player(text, game)
-    if isinstance(found, str) or is_saved(text) or not getattr(found.agent, "learns", True):
+    if isinstance(found, str) or is_saved(text) or not found.agent_spec.learns:
         return found
     saving = " --save FILE" if name_of(text) in registry.BUILT_IN else ""
     raise InputError(

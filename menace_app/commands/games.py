@@ -5,6 +5,7 @@ import inspect
 from menace_app.terminal import say, show_table
 from menace_gym import Game, check_game, get_game
 from menace_gym.evaluation.scoring import VERDICTS
+from menace_gym.game import chosen_options
 from menace_gym.games import registry
 from menace_gym.inputs import specs
 
@@ -22,7 +23,7 @@ def main(game: str | None = None) -> None:
 
 def _row(entry: tuple[str, Game]) -> tuple[str, str]:
     name, game = entry
-    options = {key: specs.spell(value) for key, value in game.options.items()}
+    options = {key: specs.spell(value) for key, value in chosen_options(game).items()}
     summary = (inspect.getdoc(game) or "").partition("\n\n")[0]
     return specs.join(name, options), " ".join(summary.replace("`", "").split())
 

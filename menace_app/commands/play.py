@@ -16,9 +16,10 @@ from menace_agents.tabular.bead_plots import bead_count
 from menace_app.session import PlaySession, Thought
 from menace_app.sides import as_seen
 from menace_app.terminal import failed, say
-from menace_gym import Game, InputError, check_game, get_game
+from menace_gym import Game, InputError, get_game
 from menace_gym.arrays import Position
 from menace_gym.errors import need_extra, one_of
+from menace_gym.games.checking import check_presentation
 from menace_gym.opponents.players import OTHER_SEAT, SEAT_NAMES, SEATS
 
 STOP = ("q", "quit", "exit")
@@ -46,7 +47,7 @@ def main(
     learner = machine if isinstance(machine, Learner) else None
     game = learner.game if learner else get_game(game or "tictactoe")
     if game.checksum:  # A user's game, of which play needs more than training does.
-        check_game(game)
+        check_presentation(game)
     own_seat = (
         OTHER_SEAT[one_of("seat", seat, SEATS)] if seat else learner.seat if learner else "second"
     )

@@ -80,7 +80,7 @@ def _check_drawable(learner: Learner, path: Path) -> None:
 
 def _introduce(agent: str, training: Training) -> None:
     s, also = training.settings, ", which learns too" if training.other_learner else ""
-    alone = training.opponent is None or getattr(training.learner.agent, "self_play", False)
+    alone = training.opponent is None or training.learner.agent_spec.self_play
     against = "itself" if alone else training.opponent_label
     say(f"{agent} learns {training.game.title} against {against}{also}.", "bold")
     say(f"Seat: {f'both, and {s.seat} for its score' if alone else s.seat}. Seed: {s.seed}.")

@@ -69,14 +69,14 @@ class Room:
 
     @property
     def learns(self) -> bool:
-        return self.learner is not None and getattr(self.learner, "learns", True)
+        return self.learner is not None and self.learner.agent_spec.learns
 
     @property
     def teachers(self) -> tuple[str, ...]:
         """What it can train against. In a large game, perfect is too slow."""
         if not self.learner or not self.learns or isinstance(self.learner.agent, Snapshot):
             return ()
-        if getattr(self.learner, "self_play", False):
+        if self.learner.agent_spec.self_play:
             return (ITSELF,)
         return (*OPPONENTS, IN_TURN) if self.game.small else OPPONENTS[:2]
 

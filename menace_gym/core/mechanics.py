@@ -23,6 +23,8 @@ class Mechanics(ABC):
     rules: Rules
     """A game has these, or else `kernels` of its own."""
     start: Position
+    written_start: Any
+    """As its author wrote it, before it became an array."""
     low: int
     high: int
     """Every entry of a position lies in `low..high`."""

@@ -27,7 +27,7 @@ class Presentation(Mechanics):
     marks: tuple[str, str] = ("X", "O")
     """The letters of the first and the second player, if a position holds only +1, -1 and 0."""
 
-    @property
+    @cached_property
     def description(self) -> str:
         """The rules, in words."""
         return inspect.cleandoc(type(self).__doc__ or "")
@@ -118,7 +118,10 @@ class Presentation(Mechanics):
             raise InputError(f"A position is a list of numbers, not {given!r}.") from None
         if entries.shape != self.start.shape:
             found = len(entries) if entries.ndim == 1 else f"an array of shape {entries.shape}"
-            raise InputError(f"A {self.title} position has {len(self.start)} entries, not {found}.")
+            raise InputError(
+                f"A {self.title} position has {len(self.start)} entries, not {found}. The start "
+                f"is {' '.join(map(str, self.start))}."
+            )
         for entry in entries[~np.isin(entries, range(self.low, self.high + 1))]:
             raise InputError(
                 f"A position holds whole numbers from {self.low} to {self.high}, not {entry:g}."

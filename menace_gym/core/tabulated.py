@@ -146,9 +146,16 @@ class Tabulated(Mechanics):
                     "same. A game may have no chance, and no state besides its position."
                 )
 
+    @cached_property
+    def _as_written(self) -> "Tabulated":
+        """The game on which the rules run. Its `start` is no int8 array, whose sums overflow."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), start=self.written_start)
+        return twin
+
     def _call(self, method: str, position: Board, *more: int) -> Any:
         try:
-            answer = getattr(self, method)(list(position), *more)
+            answer = getattr(self._as_written, method)(list(position), *more)
             return answer if answer is None else list(answer)
         except Exception as error:
             given = ", ".join(map(str, [list(position), *more]))

@@ -6,13 +6,13 @@ from numpy.typing import ArrayLike
 from menace_gym import audit
 from menace_gym.arrays import Floats
 from menace_gym.core.enumeration import most_positions
-from menace_gym.errors import InputError, one_of
+from menace_gym.errors import InputError
 from menace_gym.evaluation.evaluator import Evaluation, Evaluator
 from menace_gym.evaluation.exact import ExactEvaluator, exact_evaluator
 from menace_gym.evaluation.sampled import SampledEvaluator
 from menace_gym.game import Game, Progress
 from menace_gym.games.registry import get_game
-from menace_gym.opponents.players import SEATS, Player, get_player
+from menace_gym.opponents.players import Player, get_player, seats_in
 from menace_gym.opponents.policies import Policy
 
 VERDICTS = {1: "wins", 0: "draws", -1: "loses"}
@@ -33,6 +33,7 @@ def evaluator_class(game: Game) -> type[Evaluator]:
 
 def get_evaluator(opponent: Player, seat: str, view: str = "raw") -> Evaluator:
     audit.report(audit.SOLVER)
+    seats_in(opponent.game, seat)
     exact = evaluator_class(opponent.game).exact
     return (exact_evaluator if exact else SampledEvaluator)(opponent, seat, view)
 
@@ -56,7 +57,6 @@ def evaluate(
     """
     game = get_game(game)
     player, opponent = get_player(game, policy), get_player(game, opponent)
-    one_of("seat", seat, SEATS)
     return get_evaluator(opponent, seat).evaluate(player, games, seed)
 
 

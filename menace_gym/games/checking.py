@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from menace_gym.arrays import Positions
-from menace_gym.core.survey import sample
+from menace_gym.core.survey import MAX_SAMPLE, sample
 from menace_gym.errors import InputError
 from menace_gym.game import Ending, Game
 from menace_gym.rules import AGAIN, LOST, PASSED, WON
@@ -29,8 +30,20 @@ def check_rules(game: Game) -> None:
         _check_moves(game, positions)
     with blaming(game, "symmetries"):
         _check_symmetries(game, positions)
-    with blaming(game, "turns, fault, text or words"):
+    with blaming(game, "turns, fault or text"):
         _check_descriptions(game, positions)
+
+
+@cache
+def check_opening(game: Game) -> None:
+    """An env in the second seat must have a position to show after `reset`."""
+    positions = game.start[None]
+    while len(positions):
+        rows, actions = np.nonzero(game.legal(positions))
+        after, results = game.play(positions[rows], actions)
+        problem = "the first turn can end the game, so an agent can take only the first seat"
+        _need(game, (results < WON).all(), problem)
+        positions = np.unique(after[results == AGAIN], axis=0)[:MAX_SAMPLE]
 
 
 def check_presentation(game: Game) -> None:
@@ -49,7 +62,8 @@ def check_presentation(game: Game) -> None:
     finished = after[results >= WON][:50]
     for position in [game.start, *finished]:
         with blaming(game, "text(position, seat) or words(position, seat)"):
-            game.text(position, 1), game.words(position, 1)
+            _, words = game.text(position, 1), game.words(position, 1)
+            _need(game, len(words) == len(position), "words needs one for each entry")
     for position in finished:
         with blaming(game, "ending"):
             sound = isinstance(game.ending(position), Ending | None)
@@ -89,8 +103,8 @@ def _check_parts(game: Game) -> None:
     if type(game).kernels is Game.kernels and not declared("rules"):
         missing.append("rules (or, in a PlainGame, moves and move)")
     _need(game, not missing, f"these parts are missing: {', '.join(missing)}")
-    named = isinstance(game.name, str) and re.fullmatch(r"[\w -]+(,.*)?", game.name)
-    _need(game, named, f"the name {game.name!r} is not made of letters, digits, - and _")
+    named = isinstance(game.name, str) and re.fullmatch(r"[^,:/\\]+(,.*)?", game.name)
+    _need(game, named, f"the name {game.name!r} is not text without a colon or a slash")
     start = game.start
     sound = isinstance(start, np.ndarray) and start.dtype == np.int8 and start.ndim == 1
     _need(game, sound and len(start), "start is not a flat list of whole numbers from -128 to 127")
@@ -134,10 +148,6 @@ def _check_moves(game: Game, positions: Positions) -> None:
     _need_all(game, within, after, "a move leads to {}, which is not within low and high")
     back = game.swap_sides(game.swap_sides(after))
     _need_all(game, back == after, after, "swapping sides twice changes {}")
-    opening = game.play(np.tile(game.start, (masks[0].sum(), 1)), np.flatnonzero(masks[0]))[1]
-    _need(
-        game, (opening < WON).all(), "the first move can end the game before the other has played"
-    )
     if game.small:
         longest, in_turn = game.tree.lengths
         _need(game, game.longest >= longest, f"longest is {game.longest}, but should be {longest}")
@@ -189,4 +199,3 @@ def _check_descriptions(game: Game, positions: Positions) -> None:
         fault = game.fault(position)
         _need(game, not fault, f"fault refuses {position.tolist()}, which play reaches: {fault}")
         _need(game, isinstance(game.text(position), str), "text does not return a string")
-        _need(game, len(game.words(position)) == len(position), "words needs one for each entry")

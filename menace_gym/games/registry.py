@@ -10,8 +10,8 @@ from uuid import uuid4
 import gymnasium
 
 from menace_gym.errors import InputError, unknown
-from menace_gym.game import Game, is_built_in, options_of
-from menace_gym.games.checking import check_presentation, check_rules
+from menace_gym.game import Game, chosen_options, is_built_in, options_of
+from menace_gym.games.checking import check_opening, check_presentation, check_rules
 from menace_gym.games.shipping import Parcel, pack, unpack
 from menace_gym.inputs import specs
 from menace_gym.inputs.plugins import Wanted, find_class
@@ -44,7 +44,7 @@ def get_game(game: str | PathLike[str] | Game | type[Game], **options: Any) -> G
             usual = options_of(type(game)).items()
             options = {k: v for k, v in usual if v is not inspect.Parameter.empty} | options
     if isinstance(game, Game) and options:
-        options = game.options | options
+        options = chosen_options(game) | options
         game = type(game)
     if isinstance(game, type) and issubclass(game, Game):
         game = _build(game, options)
@@ -72,6 +72,7 @@ def check_game(game: str | Game | type[Game]) -> None:
     """Raise an `InputError` that says what is wrong with a game, if anything is."""
     game = get_game(game)
     check_rules(game)
+    check_opening(game)
     check_presentation(game)
 
 
@@ -83,13 +84,14 @@ def names() -> list[str]:
 def known_game(spec: str, checksum: str | None) -> Game | None:
     """The game that a file names, or None if that would take an import.
 
-    A user's game must have the `checksum`, if one is given, as several may have had its name.
+    Several may have had the name, so the `checksum` tells them apart: "" for a built-in game.
+    Without one, it is the game that the name stands for now.
     """
     for game in _tokens:
-        if game.name == spec and game.checksum == checksum:
+        if game.name == spec and (game.checksum or "") == checksum:
             return game
     found = get_game(spec) if specs.name_of(spec) in GAMES else None
-    return found if found and checksum in (None, found.checksum) else None
+    return found if found and checksum in (None, found.checksum or "") else None
 
 
 def find(name: str) -> type[Game]:

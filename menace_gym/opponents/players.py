@@ -12,6 +12,7 @@ import numpy as np
 from menace_gym.arrays import Floats, Ints, Position, Positions
 from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
+from menace_gym.games.checking import check_opening
 from menace_gym.inputs import specs
 from menace_gym.jit import compiled
 from menace_gym.opponents.policies import Policy, ask, checked_policy, draw_moves, pick, uniform
@@ -22,6 +23,14 @@ SEATS = {"first": (0,), "second": (1,), "random": (0, 1)}
 OTHER_SEAT = {"first": "second", "second": "first", "random": "random"}
 
 _pick = compiled(pick)
+
+
+def seats_in(game: Game, seat: str) -> tuple[int, ...]:
+    """The seats that a name stands for, if an agent can take them in this game."""
+    seats = SEATS[one_of("seat", seat, SEATS)]
+    if 1 in seats:
+        check_opening(game)
+    return seats
 
 
 class Player(ABC):

@@ -21,7 +21,7 @@ from menace_gym.encodings import Encoding
 from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
 from menace_gym.games.registry import get_game
-from menace_gym.opponents.players import SEATS, Player, get_player
+from menace_gym.opponents.players import SEATS, Player, get_player, seats_in
 from menace_gym.opponents.policies import Policy, thresholds, uniform
 from menace_gym.vector.checks import Seeds, checked_actions, checked_count, checked_seeds
 from menace_gym.vector.engine import Masks, Step
@@ -75,11 +75,11 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-        self._seat = one_of("seat", seat, SEATS)
+        self._seat = seat
         self._games = Episodes(
             self.num_envs,
             get_player(self.game, opponent),
-            SEATS[seat],
+            seats_in(self.game, seat),
             max_episode_steps,
             restarts_at_once=mode is AutoresetMode.SAME_STEP,
         )
@@ -103,8 +103,8 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
 
     @seat.setter
     def seat(self, seat: str) -> None:
-        self._seat = one_of("seat", seat, SEATS)
-        self._games.hand_over(self.opponent, SEATS[seat], self._begun)
+        self._games.hand_over(self.opponent, seats_in(self.game, seat), self._begun)
+        self._seat = seat
 
     @property
     def playing(self) -> Bools:

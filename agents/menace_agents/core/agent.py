@@ -96,8 +96,15 @@ class EpisodeAgent(StepAgent):
     @abstractmethod
     def finish(self, last: Position, reward: float) -> None: ...
 
-    def update(self, *step: Any) -> None:
-        _, _, reward, next_observation, _, done = step
+    def update(
+        self,
+        observation: Position,
+        action: int | None,
+        reward: float,
+        next_observation: Position,
+        next_mask: Bools,
+        done: bool,
+    ) -> None:
         if done:
             self.finish(next_observation, reward)
 

@@ -25,6 +25,8 @@ class Learner:
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"A seed is a whole number from 0 up, not {seed!r}.")
         self.agent_spec, self.game, self.seed = agent_spec, game, int(seed)
+        self.recipe = agent_spec
+        """`agent_spec` under its released name."""
         self.name, self.view = agent_spec.name, agent_spec.view
         self.seat = "first"
         """The seat in which it last trained."""
@@ -47,7 +49,7 @@ class Learner:
         if not env.get_wrapper_attr("seeded"):
             seed_env(env, self.seed)
         self.seat = env.unwrapped.seat  # type: ignore[attr-defined]
-        if getattr(self.agent, "self_play", False) or not getattr(self.agent, "learns", True):
+        if self.agent_spec.self_play or not self.agent_spec.learns:
             self.seat = "random"  # It is as good in both, whatever the env's seat is.
         self.agent.learn(in_view(env, self.view), int(games))
 

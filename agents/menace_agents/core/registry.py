@@ -34,6 +34,13 @@ BUILT_IN = {
     "mcts": "search.mcts:MCTS",
     "alphazero": "search.alphazero:AlphaZero",
 }
+RESERVED = (
+    *("menace", "q", "ppo", "dqn", "a2c", "swift"),
+    *("ntuple", "hebbian", "pegasus", "genetic", "backprop"),
+)
+"""Any other name was free in the first release, so an installed package that took it keeps it."""
+for taken in entry_points(group=ENTRY_POINT_GROUP).names - set(RESERVED):
+    BUILT_IN.pop(taken, None)
 
 
 def names() -> list[str]:

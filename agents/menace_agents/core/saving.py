@@ -8,17 +8,19 @@ from io import BytesIO
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any
+from warnings import warn
 
 import numpy as np
 from numpy.lib.format import read_array
 
+from menace_agents.core.agent import Arrays
 from menace_agents.core.learner import Learner
 from menace_agents.core.registry import BUILT_IN, find
 from menace_agents.core.snapshot import Snapshot
 from menace_agents.core.spec import AgentSpec, prepare
 from menace_gym import Game, InputError, get_game
 from menace_gym.errors import MissingExtraError, one_of
-from menace_gym.games.registry import known_game
+from menace_gym.games.registry import RESERVED, known_game
 from menace_gym.inputs.files import check_writable, read_bytes, replacing
 from menace_gym.opponents.players import SEATS
 
@@ -70,8 +72,8 @@ def pack(agent: Learner) -> bytes:
         name, options, arrays = "snapshot", {}, Snapshot.take(agent)
     header = {"format": FORMAT, "version": VERSION, "agent": name, "game": agent.game.name}
     header |= {"view": agent.view, "seat": agent.seat, "seed": agent.seed, "options": options}
-    if agent.game.checksum:
-        header["game_checksum"] = agent.game.checksum
+    if agent.game.name not in RESERVED:
+        header["game_checksum"] = agent.game.checksum or ""
     content = BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as file:
         file.writestr(HEADER, json.dumps(header, indent=2))
@@ -117,13 +119,26 @@ def unpack(
                 for key, member in members.items()
                 if key.endswith(".npy")
             }
-        learner.agent.restore(arrays)
+        _restore(learner, arrays, header.get("game_checksum"), name)
     except (MissingExtraError, OtherAgentError):
         raise
     except Exception as error:  # zipfile, zlib, json and numpy each have errors of their own.
         cause = str(error).strip('."') or type(error).__name__
         raise InputError(f"{name} is damaged or not a saved agent: {cause}.") from error
     return learner
+
+
+def _restore(learner: Learner, arrays: Arrays, checksum: str | None, file: str) -> None:
+    """If its game has been edited since, what it learnt may not even fit."""
+    if checksum in (None, learner.game.checksum or ""):
+        learner.agent.restore(arrays)
+        return
+    edited = f"{file} was trained on other rules than {learner.game.title} has now"
+    try:
+        learner.agent.restore(arrays)
+    except InputError as error:
+        raise OtherAgentError(f"{edited}, and does not fit them. Train it again.") from error
+    warn(f"{edited}.", stacklevel=4)
 
 
 def _members(archive: zipfile.ZipFile) -> dict[str, str]:

@@ -71,9 +71,19 @@ class AgentSpec:
     def knowledge(self, game: Game) -> str:
         """The kind of thing that it is told, by which a report groups it: one of `KNOWLEDGE`."""
         declared = getattr(self.kind, "knowledge", "moves")
-        if callable(declared):  # It depends on the options.
+        if issubclass(self.kind, BuiltIn) and callable(declared):  # It depends on the options.
             declared = declared(self.filled_in(game))
-        return one_of("knowledge", declared, KNOWLEDGE)
+        # Anything but text is a plug-in's own use of the name.
+        return one_of("knowledge", declared, KNOWLEDGE) if isinstance(declared, str) else "moves"
+
+    @property
+    def learns(self) -> bool:
+        return getattr(self.kind, "learns", True) is not False
+
+    @property
+    def self_play(self) -> bool:
+        """Does it train against itself, whoever the env's opponent is?"""
+        return getattr(self.kind, "self_play", False) is True
 
     @property
     def origin(self) -> str:

@@ -1,7 +1,7 @@
 """A table with one reply for each board, played with or without the win-or-block reflex."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,10 +21,13 @@ class Replies(NamedTuple):
 
     def figure(self, game: Game) -> Figure:
         order = np.argsort(game.turns(self.boards), kind="stable")
-        stars = [{int(move): "★"} for move in self.moves[order]]
-        return gallery(
-            game, self.boards[order], stars, title=f"{len(order)} boards; ★ is the reply"
-        )
+        boards, moves = self.boards[order], self.moves[order].tolist()
+        squares = [game.action_squares(*reply) for reply in zip(boards, moves, strict=True)]
+        if all(source is None and target is not None for source, target in squares):
+            stars: list[Any] = [{target: "★"} for _, target in squares]
+            return gallery(game, boards, stars, title=f"{len(order)} boards; ★ is the reply")
+        names = [game.action_name(move) for move in moves]
+        return gallery(game, boards, captions=names, title=f"{len(order)} boards, with each reply")
 
 
 @cache

@@ -29,6 +29,10 @@ def check_board(game: Game) -> None:
             f"it cannot play {game.title}, because it needs a game in which players take turns "
             "to mark the squares of an empty board."
         )
+    if game.lines.shape[1] > MAX_SET:
+        raise InputError(
+            f"it cannot play {game.title}, because it looks for sets of up to {MAX_SET} squares."
+        )
     if len(game.start) > MAX_SQUARES or (2 ** (rows + 1) - 1) ** game.n_actions > MAX_ARRANGEMENTS:
         raise InputError(
             f"it cannot play {game.title}, because it plans over every board, and there are too "

@@ -44,7 +44,7 @@ class Tables:
     def game(self) -> Game:
         """The first, if there are several."""
         first = self.record.games[0]
-        if game := known_game(first.name, first.checksum):
+        if game := known_game(first.name, first.checksum or ""):
             return game
         raise InputError(
             f"These results are for {first.name}, a user's game, and a run folder holds no code. "

@@ -158,7 +158,7 @@ def _from_text(text: str, game: Game, folder: Path) -> OpponentSpec:
         error = unknown("opponent", text, [*OPPONENTS, SELF, "mcts"])
         raise InputError(f"{error} Or give a saved agent's file.")
     agent_spec = prepare(text, game, folder=folder)
-    if getattr(agent_spec.kind, "learns", True):
+    if agent_spec.learns:
         raise InputError(
             f"The opponent {text} has learnt nothing yet. Train it and name its file: "
             f"menace-gym train {text} --save FILE"

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 from pydantic import TypeAdapter
@@ -14,17 +14,28 @@ from menace_gym.inputs.files import read_bytes, replacing
 
 FORMAT, VERSION = "menace-gym search", 1
 SEARCH, TRIALS = "search.json", "trials.csv"
+Row = tuple[str, float, str, tuple[float, ...], float]
+"""A trial as it is stored."""
 
 
-class Trial(NamedTuple):
+class Scored(NamedTuple):
     spec: str
     cost: float
     """Its learning time: the geometric mean over opponents and seats. Infinite if a run failed."""
     cause: str = ""
+
+
+class Trial(Scored):
+    """It unpacks as `spec, cost, cause`."""
+
     by_run: tuple[float, ...] = ()
     """How each run moves the logarithm of the cost. Their mean is that logarithm."""
-    seconds: float = 0.0
+    seconds = 0.0
     """The processor time of a run."""
+
+    def measured(self, by_run: tuple[float, ...], seconds: float) -> Self:
+        self.by_run, self.seconds = by_run, seconds
+        return self
 
 
 class TrialLog:
@@ -45,8 +56,12 @@ class TrialLog:
         self.rounds[stage][trial.spec] = trial
         if not self.folder:
             return
+        rounds = {
+            stage: {spec: (*each, each.by_run, each.seconds) for spec, each in trials.items()}
+            for stage, trials in self.rounds.items()
+        }
         with replacing(self.folder / SEARCH) as draft:
-            draft.write_text(json.dumps(self._head | {"rounds": self.rounds}), encoding="utf-8")
+            draft.write_text(json.dumps(self._head | {"rounds": rounds}), encoding="utf-8")
         rows = [
             (stage, each.spec, each.cost, each.cause, each.seconds)
             for stage, trials in self.rounds.items()
@@ -59,12 +74,13 @@ class TrialLog:
         content = read_bytes(path)
         try:
             stored = _whole_trials(content)
-            rounds = TypeAdapter(dict[str, dict[str, Trial]]).validate_python(stored.pop("rounds"))
+            rounds = TypeAdapter(dict[str, dict[str, Row]]).validate_python(stored.pop("rounds"))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{path} is damaged. Choose another --out.") from None
         if stored != json.loads(json.dumps(self._head)):
             raise InputError(f"{path} is a search with other settings. Choose another --out.")
-        self.rounds |= rounds
+        for stage, rows in rounds.items():
+            self.rounds[stage] = {s: Trial(*row[:3]).measured(*row[3:]) for s, row in rows.items()}
 
 
 def _whole_trials(content: bytes) -> Any:

@@ -3,7 +3,7 @@
 import pickle
 import subprocess
 import sys
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import cycle
 from operator import xor
 from pathlib import Path
@@ -16,6 +16,8 @@ from pettingzoo.test import api_test
 
 import menace_gym.pettingzoo
 from menace_agents import load, make, save
+from menace_agents.core.saving import pack, unpack
+from menace_agents.evolved.replies import Replies
 from menace_gym import (
     Game,
     InputError,
@@ -30,10 +32,12 @@ from menace_gym import (
     wrappers,
 )
 from menace_gym.core import tabulated
+from menace_gym.games import registry
 from menace_gym.games.tictactoe import TicTacToe
 from menace_gym.jit import rule
 from menace_gym.rules import AGAIN, LOST, PASSED, WON
 from menace_gym.symmetry import permuting
+from menace_gym.vector import GameVectorEnv
 
 NIM = Path(__file__).parents[3] / "examples/nim.py"
 
@@ -114,7 +118,8 @@ def test_a_turn_may_take_several_steps():
         ({"action_name": lambda self, action: "a"[action]}, "raised IndexError"),
         ({"shape": 2}, "shape 2 does not fit"),
         ({"symmetries": [[0, 1], [1, 0]]}, "not made by permuting"),
-        ({"move": lambda self, p, a: (p, WON)}, "first move can end the game"),
+        ({"move": lambda self, p, a: (p, WON)}, "first turn can end the game"),
+        ({"move": lambda self, p, a: ([p[0] - 1, 5], AGAIN if p[0] > 1 else WON)}, "first turn"),
         ({"moves": lambda self, p: [2]}, "gives 2, but an action"),
         ({"other_side": lambda self, p: [p[0], 0]}, "other_side of other_side"),
         ({"careful_moves": lambda self, p: [0]}, "careful has an illegal move"),
@@ -131,6 +136,58 @@ def test_a_turn_may_take_several_steps():
 def test_a_mistake_is_named(changes, message):
     with pytest.raises(InputError, match=message):
         check_game(countdown(**changes))
+
+
+def test_a_game_that_its_first_turn_can_end_has_only_the_first_seat():
+    game = get_game(NIM, heaps=(3,))
+    assert evaluate("perfect", game).win == 1
+    for use in (make_env, GameVectorEnv, partial(evaluate, "random")):
+        with pytest.raises(InputError, match="only the first seat"):
+            use(game=game, seat="random")
+
+
+def test_the_rules_see_the_start_as_it_was_written():
+    def move(self, position, action):
+        position[action] -= 1
+        return position, PASSED if sum(position) > sum(self.start) - 4 else WON
+
+    assert get_game(countdown(start=(100, 100), move=move)).positions == 1 + 2 + 3 + 4
+
+
+def test_a_game_may_use_our_newer_names_for_its_own_ends():
+    class Mine(Countdown):
+        name = property(lambda self: f"mine.{self.size}")
+
+        def __init__(self, size=2):
+            self.size, self.options, self.description = size, ["a"], "Mine."
+
+    register(Mine(3))
+    assert get_game("mine.3").description == "Mine."
+
+
+def test_a_saved_agent_notices_that_its_game_was_edited(tmp_path):
+    save(make("q", countdown()), tmp_path / "q.agent")
+    with pytest.warns(UserWarning, match="trained on other rules"):
+        load(tmp_path / "q.agent", game=countdown(start=(6, 6)))
+    with pytest.raises(InputError, match=r"other rules .* Train it again"):
+        load(tmp_path / "q.agent", game=countdown(start=(2, 2, 0)))
+
+
+def test_an_agent_of_the_first_release_plays_the_users_game_of_a_name_that_is_now_ours(monkeypatch):
+    ours, theirs = get_game("hexapawn"), get_game(countdown(name="hexapawn"))
+    saved = pack(make("q", ours))
+    monkeypatch.setitem(registry.GAMES, "hexapawn", theirs)
+    assert registry.known_game("hexapawn", None) is theirs
+    assert unpack(saved, "saved").game is ours
+
+
+def test_a_reply_is_starred_only_where_a_move_is_a_square():
+    def texts(game, move):
+        figure = Replies(game.start[None], np.array([move])).figure(game)
+        return {text.get_text(): text.get_position() for text in figure.axes[0].texts}
+
+    assert texts(get_game("inarow,gravity=true"), 1)["★"] == (1, 2.05)
+    assert "2 from heap 1" in texts(get_game(NIM), 1)
 
 
 def test_options_tell_games_apart_and_never_become_their_defaults():
