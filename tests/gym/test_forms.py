@@ -115,6 +115,13 @@ def test_make_vec_env_takes_the_keywords_of_sb3s_own(game, keywords, inside, tmp
     assert (logs / "5.monitor.csv").exists()
 
 
+def test_make_vec_env_takes_a_function_and_checks_a_new_seat(game):
+    envs = make_vec_env(make_env, 2, 0, env_kwargs={"game": game})
+    assert (envs.reset() == game.start).all()
+    with pytest.raises(InputError, match="Unknown seat 'third'"):
+        envs.envs[0].unwrapped.seat = "third"
+
+
 def test_the_vec_env_reports_truncation_and_takes_a_new_opponent(game):
     envs = make_vec_env(game, 2, 0, [vector.MaskInObservation], max_episode_steps=1)
     envs.set_attr("opponent", "careful")

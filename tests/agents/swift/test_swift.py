@@ -82,6 +82,7 @@ def test_it_finds_the_lines_of_a_board_that_is_not_square():
     [
         ("hexapawn", "mark the squares of an empty board"),
         ("quarto", "mark the squares of an empty board"),
+        ("inarow,rows=2,columns=5,k=5", "sets of up to 4"),
         ("inarow,rows=4,columns=4", "too many"),
         ("inarow,rows=5,columns=4,k=4,gravity=true", "too many"),
     ],

@@ -5,6 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 from menace_agents import names
+from menace_bench.report import findings
 from menace_bench.report.comparison import write_report
 from menace_bench.report.figures import draw
 from menace_bench.report.latex import ranking_tables
@@ -47,6 +48,13 @@ def test_a_report_holds_every_agent_as_text_and_has_figures_for_a_paper(study, t
     assert (tmp_path / "figures/ranking.tex").read_text(encoding="utf-8") == ranking_tables(study)
 
 
+def test_a_figure_that_the_user_saves_is_as_quiet(study, tmp_path):
+    with warnings.catch_warnings(record=True) as heard:
+        warnings.simplefilter("always")
+        draw(study, "ranking").savefig(tmp_path / "mine.png", bbox_inches="tight")
+    assert not heard
+
+
 def test_latex_has_its_labels_escaped(study):
     escaped = r"井字棋 \textless{}b\textgreater{}\$x\_1\$ \& 5\% \textbackslash{}o & tuned & "
     assert ranking_tables(study).count(escaped) == 3
@@ -58,6 +66,11 @@ def test_a_partial_report_says_so_and_writes_only_its_page(invent, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "This report is partial: it has 20 of 25 runs. Still to finish: ppo." in page
     assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
+
+
+def test_a_report_warns_if_two_versions_wrote_its_runs(invent):
+    results = invent({"q": {"learns_at": 9}}, packages={"menace-gym": "0.1.0 and 0.2.0"})
+    assert "added to by menace-gym 0.1.0 and 0.2.0" in findings.warnings(results)[0]
 
 
 def test_the_curves_show_the_fixed_players(invent):
