@@ -117,7 +117,7 @@ def test_make_vec_env_takes_the_keywords_of_sb3s_own(game, keywords, inside, tmp
 
 def test_make_vec_env_takes_a_function_and_checks_a_new_seat(game):
     envs = make_vec_env(make_env, 2, 0, env_kwargs={"game": game})
-    assert (envs.reset() == game.start).all()
+    assert (envs.reset() == get_game(game).start).all()
     with pytest.raises(InputError, match="Unknown seat 'third'"):
         envs.envs[0].unwrapped.seat = "third"
 

@@ -187,7 +187,7 @@ def test_a_reply_is_starred_only_where_a_move_is_a_square():
         return {text.get_text(): text.get_position() for text in figure.axes[0].texts}
 
     assert texts(get_game("inarow,gravity=true"), 1)["★"] == (1, 2.05)
-    assert "2 from heap 1" in texts(get_game(NIM), 1)
+    assert "2 from heap 0" in texts(get_game(NIM), 1)
 
 
 def test_options_tell_games_apart_and_never_become_their_defaults():
