@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,15 +31,10 @@ def resume(
     old, held = stored.record, {*stored.runs, *stored.lost}
     labels = {key.agent for key in held}
     begun = {agent.label: agent for agent in old.agents if agent.label in labels}
-    notes = []
-    if stored.lost:
-        notes.append(f"{folder} is damaged, so these are run again: {stored.losses()}.")
-    if old.line_up and not plan.study.agents:
-        plan = with_agents(plan, old.line_up)
-        notes.append(f"{folder} goes on with its own agents: {', '.join(old.line_up)}.")
-    entrants = with_twins([_as_begun(each, begun.get(each.label), notes) for each in plan.entrants])
-    plan = replace(plan, entrants=entrants, notes=plan.notes + notes, grown=_grown(entrants, begun))
+    plan = _as_begun(plan, stored, folder)
+    plan = replace(plan, grown=_grown(plan.entrants, begun))
     new = record_of(plan)
+    new = replace(new, agents=[_with_origin(agent, old) for agent in new.agents])
     if not held:
         return plan, new, {}
 
@@ -58,17 +54,70 @@ def resume(
     repeat = partial(_repeat, stored.runs, run_tasks, folder)
     runs = stored.runs | _with_files(unrecorded, stored, new, repeat)
     if stored.version != VERSION or old.packages != new.packages:
-        # An upgrade may have changed an agent, and new seeds must be like the stored ones.
-        growing = {task.key(0) for task in plan.tasks(stored.runs)}
-        open_ended = {each.label for each in plan.entrants if each.precision}
-        growing |= {task.key(0) for task in begun_tasks if task.label in open_ended}
-        repeat([_last(task) for task in begun_tasks if task.key(0) in growing - repeated])
+        # An upgrade may have changed an agent, and one label must stand for one agent in all
+        # its games and against all its opponents.
+        growing = {task.label for task in plan.tasks(stored.runs)}
+        growing |= {each.label for each in plan.entrants if each.precision}
+        due = [task for task in begun_tasks if task.label in growing]
+        repeat([_last(task) for task in due if task.key(0) not in repeated], " since the upgrade")
+    return plan, new.after(old), runs
 
-    agents = [
-        replace(now, given=was.given, origin=was.origin) if (was := begun.get(now.label)) else now
-        for now in new.agents
-    ]
-    return plan, replace(new, agents=agents).after(old), runs
+
+def _as_begun(plan: Plan, stored: Stored, folder: Path) -> Plan:
+    """The plan with the folder's own agents if it names none, and with their stored defaults."""
+    old, notes = stored.record, []
+    if stored.lost:
+        notes.append(f"{folder} is damaged, so these are run again: {stored.losses()}.")
+    if old.line_up and not plan.study.agents:
+        plan = with_agents(plan, old.line_up)
+        notes.append(f"{folder} goes on with its own agents: {', '.join(old.line_up)}.")
+    entrants = []
+    for entrant in plan.entrants:
+        if kept := _changed_defaults(entrant, old):
+            listed = ", ".join(f"{key}={spell(value)}" for key, value in kept.items())
+            notes.append(
+                f"{entrant.label} goes on with the defaults that this folder was begun with: "
+                f"{listed}."
+            )
+        entrants.append(_with_options(entrant, kept))
+    return replace(plan, entrants=with_twins(entrants), notes=plan.notes + notes)
+
+
+def _changed_defaults(entrant: Entrant, old: Record) -> dict[str, Any]:
+    """The stored value of each default that has changed, if the folder has this same agent."""
+    agent_spec = entrant.agent_spec
+    was = next((agent for agent in old.agents if agent.label == entrant.label), None)
+    if not was or not agent_spec.built_in:
+        return {}
+    now = as_stored(agent_spec.filled_in(entrant.game))
+    same_choices = all(
+        was.options.get(key) == now.get(key) for key in (*was.given, *agent_spec.options)
+    )
+    if not same_choices or (was.name, was.view) != (agent_spec.name, agent_spec.view):
+        return {}
+    return {key: value for key, value in was.options.items() if now.get(key, value) != value}
+
+
+def _with_options(entrant: Entrant, options: dict[str, Any]) -> Entrant:
+    return replace(
+        entrant,
+        listed=replace(entrant.listed, options=entrant.listed.options | options),
+        agent_spec=replace(entrant.agent_spec, options=entrant.agent_spec.options | options),
+    )
+
+
+def _with_origin(now: AgentRecord, old: Record) -> AgentRecord:
+    """A stored default that is kept does not count as the user's choice."""
+    for was in old.agents:
+        if was.label == now.label and _is_same_agent(was, now):
+            return replace(now, given=was.given, origin=was.origin)
+    return now
+
+
+def _is_same_agent(was: AgentRecord, now: AgentRecord) -> bool:
+    # An option that is newer than the folder starts out as the old behaviour.
+    options = {k: v for k, v in now.options.items() if k in was.options or k in now.given}
+    return now.name == was.name and now.view == was.view and options == was.options
 
 
 def _grown(
@@ -97,27 +146,6 @@ def _whole_tasks(plan: Plan, runs: Collection[Key]) -> Iterator[Task]:
         for matchup in plan.matchups:
             task = plan.task(entrant, matchup)
             yield replace(task, seeds=tuple(seed for seed in task.seeds if task.key(seed) in runs))
-
-
-def _as_begun(entrant: Entrant, old: AgentRecord | None, notes: list[str]) -> Entrant:
-    """A default that has changed since keeps its old value, so that all the seeds are alike."""
-    agent_spec = entrant.agent_spec
-    if old is None or not agent_spec.built_in or agent_spec.name != old.name:
-        return entrant
-    now = as_stored(agent_spec.filled_in(entrant.game))
-    chosen = {*old.given, *agent_spec.options}
-    kept = {k: v for k, v in old.options.items() if k not in chosen and now.get(k, v) != v}
-    if not kept:
-        return entrant
-    listed = ", ".join(f"{key}={spell(value)}" for key, value in kept.items())
-    notes.append(
-        f"{old.label} goes on with the defaults that this folder was begun with: {listed}."
-    )
-    return replace(
-        entrant,
-        listed=replace(entrant.listed, options=entrant.listed.options | kept),
-        agent_spec=replace(agent_spec, options=agent_spec.options | kept),
-    )
 
 
 def _of_study(old: Record, new: Record, held: Collection[Key]) -> Iterator[str]:
@@ -150,10 +178,7 @@ def _of_agents(begun: dict[str, AgentRecord], new: Record, held: set[Key]) -> It
             yield f"it has the agent {label}, which this command leaves out"
             continue
         now = agents[label]
-        # An option that is newer than the folder starts out as the old behaviour.
-        options = {k: v for k, v in now.options.items() if k in was.options or k in now.given}
-        same_agent = now.name == was.name and now.view == was.view and options == was.options
-        if not same_agent or now.games != was.games:
+        if not _is_same_agent(was, now) or now.games != was.games:
             yield f"the settings of {label} have changed since"
         elif label in dropped:
             yield f"it has {was.seeds} seeds of {label}, not {now.seeds}"
@@ -207,14 +232,15 @@ def _with_files(
 
 
 def _repeat(
-    runs: dict[Key, Run], run_tasks: RunTasks, folder: Path, tasks: Sequence[Task]
+    runs: dict[Key, Run], run_tasks: RunTasks, folder: Path, tasks: Sequence[Task], why: str = ""
 ) -> dict[Key, Files]:
     """Do stored runs again, one to a task, and give the files that they use. Each must match."""
     used = {}
     for task, (outcome,) in run_tasks(tasks):
         key = task.key(outcome.seed)
         if not isinstance(outcome, Run) or not _same_curves(outcome, runs[key]):
-            raise _refusal(folder, f"seed {key.seed} of {key.agent} no longer gives its curve")
+            difference = f"seed {key.seed} of {key.agent} no longer gives its curve{why}"
+            raise _refusal(folder, difference)
         used[key] = with_portable_files(outcome, task).files or {}
     return used
 

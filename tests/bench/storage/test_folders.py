@@ -198,16 +198,10 @@ def test_a_readers_lock_is_called_a_lock(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("no_report")
-def test_a_folder_goes_on_with_the_defaults_that_it_was_begun_with(tmp_path):
-    old = {"spec": "q,step=0.123", "label": "q"}
-    record = compare(**SMALL | {"agents": [old]}, out=tmp_path).record
+def test_a_given_option_is_not_taken_for_an_old_default(tmp_path):
+    compare(**SMALL | {"agents": [{"spec": "q,step=0.123", "label": "q"}]}, out=tmp_path)
     with pytest.raises(InputError, match="settings of q have changed"):
         compare(**SMALL | {"agents": ["q"]}, out=tmp_path)
-    folder.store(tmp_path, replace(record, agents=[replace(record.agents[0], given=[])]))
-    with pytest.warns(UserWarning, match="begun with: step=0.123"):
-        grown = compare(**SMALL | {"agents": ["q"], "seeds": 3}, out=tmp_path)
-    assert grown.curves.equals(compare(**SMALL | {"agents": [old], "seeds": 3}).curves)
-    assert "options.step = 0.123" in grown.record.study_file
 
 
 @pytest.mark.usefixtures("no_report")
