@@ -85,7 +85,11 @@ def compare(
     seat: Seat = None,
     games: Games = None,
     seeds: Annotated[
-        int | None, Option(help="How many (200 for a table, 5 for an agent that is not compiled).")
+        int | None,
+        Option(
+            help="How many (200 for a compiled agent, else 5). With no --agent, the networks "
+            "get as many as it takes to know their learning times within a tenth."
+        ),
     ] = None,
     precision: Annotated[
         float | None,
@@ -298,7 +302,10 @@ def tune(
     games: Games = None,
     seeds: Annotated[
         int | None,
-        Option(help="Runs in a trial, for each opponent and seat (200 if compiled, else 3)."),
+        Option(
+            help="Runs in a trial, for each opponent and seat (200 for a quick table, 10 for "
+            "another compiled agent, else 3)."
+        ),
     ] = None,
     seed: Annotated[int | None, Option(help="The seed of the search (0).")] = None,
     checkpoints: Annotated[int | None, Option(help="Readings in each run (60).")] = None,

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from menace_agents.core.lookup import respelt
-from menace_agents.core.settings import Range
 from menace_agents.core.spec import AgentSpec, options_of, prepare
 from menace_bench.analysis.learning_time import MIN_REGRET, learning_time
 from menace_bench.config.planning import make_plan
+from menace_bench.ranges import range_of
 from menace_bench.recording import record_of
 from menace_bench.running.checksums import Files
 from menace_bench.running.readings import columns
@@ -27,13 +27,14 @@ from menace_bench.storage.record import SHAPING, OpponentRecord, Record
 from menace_bench.storage.trials import Trial, TrialLog
 from menace_gym import Game, InputError
 from menace_gym.arrays import Floats
-from menace_gym.inputs.specs import join, spell, split
+from menace_gym.inputs.specs import join, split, typed
 from menace_gym.opponents.players import SEAT_NAMES
 
 FIRST_SEED = 3_000_000_000
 """Above `MAX_SEED + MAX_SEEDS`, and below the 2**32 that numpy's global generator takes."""
 MAX_TRIALS = 10_000
 TRIALS, FINALISTS = 60, 3
+MOST_STEPS_BEYOND = 4
 SEEDS, COMPILED_SEEDS, TABLE_SEEDS = 3, 10, 200
 TABLE_SECONDS = 1e-5
 """A game that costs less than this is a table's."""
@@ -48,7 +49,10 @@ class Tuned:
     trials: list[Trial]
     """The first has the agent's present defaults."""
     final: list[Trial]
-    """The best few and the defaults again, on fresh seeds: the choice, then the rest by cost."""
+    """On fresh seeds: the choice, then by cost the other leaders, the defaults, and any values
+    that were tried beyond the edge of a range."""
+    at_an_edge: list[str]
+    """The options whose choice is at the edge of their range, with nothing tried beyond it."""
 
     @property
     def spec(self) -> str:
@@ -85,9 +89,10 @@ class Search:
         self.study, self._entrant = self._plans[0].study, self._plans[0].entrants[0]
 
         agent_spec = self._entrant.agent_spec
+        self._options = options_of(agent_spec.kind)
         self._ranges = {
-            key: option.tune
-            for key, option in options_of(agent_spec.kind).items()
+            key: range_of(key, option.tune)
+            for key, option in self._options.items()
             if option.tune and key not in agent_spec.options
         }
         if not self._ranges:
@@ -106,7 +111,8 @@ class Search:
             if out:
                 stack.enter_context(locked(out))
             plans = [_described(record) for record in self._records]
-            log = TrialLog(out, {"seeds": len(self._seeds["search"]), "plans": plans})
+            settings = {"seeds": len(self._seeds["search"]), "plans": plans}
+            log = TrialLog(out, settings, given=self._entrant.agent_spec.options.keys())
             workers = stack.enter_context(closing(Workers(self.study.jobs, self.study.timeout)))
             self._refuse_stale(log, workers)
 
@@ -120,9 +126,28 @@ class Search:
             # The best of many noisy trials is partly lucky, so the leaders meet again on new seeds.
             leaders = [*sorted(tried, key=lambda trial: trial.cost)[:FINALISTS], choose(tried)]
             specs = dict.fromkeys([self.agent, *(trial.spec for trial in leaders)])
-            final = [attempt(spec, "final") for spec in specs]
-        chosen = choose(final)
-        return Tuned(tried, sorted(final, key=lambda trial: (trial is not chosen, trial.cost)))
+            final = {spec: attempt(spec, "final") for spec in specs}
+            # A choice at the edge of a range may only show that the range is too narrow.
+            for _ in range(MOST_STEPS_BEYOND):
+                edges = self._beyond_the_edges(choose([*final.values()]).spec)
+                further = [spec for key, spec in edges.items() if self._options[key].has_limits]
+                final |= {spec: attempt(spec, "final") for spec in further if spec not in final}
+        chosen = choose([*final.values()])
+        rest = sorted(final.values(), key=lambda trial: trial.cost)
+        narrow = [k for k in self._beyond_the_edges(chosen.spec) if not self._options[k].has_limits]
+        return Tuned(tried, [chosen, *(each for each in rest if each is not chosen)], narrow)
+
+    def _beyond_the_edges(self, spec: str) -> dict[str, str]:
+        """For each option at the edge of its range, the spec with that one further out."""
+        (name, texts), found = split(spec), {}
+        for key, span in self._ranges.items():
+            value = typed(texts[key]) if key in texts else self._options[key].default
+            if text := span.beyond(value):
+                further = join(name, texts | {key: text})
+                with suppress(InputError):  # The range ends where the option's own limits do.
+                    prepare(further, self._entrant.game)
+                    found[key] = further
+        return found
 
     def _search(self, attempt: Callable[[str], Trial]) -> list[Trial]:
         """The search is seeded, so given its stored results it asks for the same trials again."""
@@ -133,17 +158,18 @@ class Search:
         name, fixed = split(self.agent)
         tried = [attempt(self.agent)]
         # The search begins by knowing how the defaults did, in a space too wide to cover.
-        options = options_of(self._entrant.agent_spec.kind)
-        known = {key: _as_asked(options[key].default, span) for key, span in self._ranges.items()}
+        known = {
+            key: span.as_asked(self._options[key].default) for key, span in self._ranges.items()
+        }
         if None not in known.values() and not tried[0].cause:
             search.enqueue_trial(known)
             asked = search.ask()
             for key, span in self._ranges.items():
-                _suggest(asked, key, span)
+                span.suggest(asked, key)
             search.tell(asked, np.log(tried[0].cost))
         for _ in range(self.trials - 1):
             asked = search.ask()
-            texts = {key: _suggest(asked, key, span) for key, span in self._ranges.items()}
+            texts = {key: span.suggest(asked, key) for key, span in self._ranges.items()}
             tried.append(attempt(join(name, fixed | texts)))
             search.tell(asked, np.log(min(tried[-1].cost, 1e6 * self.study.games)))
         if all(trial.cause for trial in tried):
@@ -276,31 +302,3 @@ def _time_of(curve: Floats, game: Game, scale: OpponentRecord) -> float:
     readings = dict(zip(columns(game), curve.T, strict=True))
     regrets = scale.ceiling - readings["greedy_win"] + readings["greedy_loss"]
     return max(float(learning_time(readings["games"], regrets, scale.references["random"])), 1e-3)
-
-
-def _as_asked(value: Any, span: Range) -> Any:
-    """A value as Optuna knows it, or None if it lies outside its range."""
-    if isinstance(span, list):
-        return spell(value) if spell(value) in map(spell, span) else None
-    with suppress(IndexError, TypeError):  # `_suggest` says what is wrong with the range.
-        if span[0] <= value <= span[1]:
-            whole = isinstance(span[0], int) and isinstance(span[1], int)
-            return round(value) if whole else value
-    return None
-
-
-def _suggest(trial: Any, key: str, span: Range) -> str:
-    """A value as it is typed. Numbers keep two figures, so that the spec is the one that ran."""
-    if isinstance(span, list):
-        return str(trial.suggest_categorical(key, [spell(choice) for choice in span]))
-    try:
-        low, high, log = span[0], span[1], "log" in span[2:]
-        if isinstance(low, int) and isinstance(high, int):
-            return str(trial.suggest_int(key, low, high, log=log))
-        return repr(
-            min(max(float(f"{trial.suggest_float(key, low, high, log=log):.2g}"), low), high)
-        )
-    except (IndexError, TypeError, ValueError) as error:
-        raise InputError(
-            f'The range of {key} is (low, high), (low, high, "log") or a list, not {span!r}.'
-        ) from error

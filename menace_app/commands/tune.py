@@ -29,6 +29,8 @@ def main(agent: str, trials: int = tuning.TRIALS, **flags: Any) -> int:
     say("as good as the best, the choice has the best worst case, or as good a one for less.")
     rows = [(each.spec, f"{each.cost:,.1f}", f"{each.seconds:.2g}") for each in tuned.final]
     show_table(["Spec", "Learning time", "Seconds a run"], rows)
+    for key in tuned.at_an_edge:
+        say(f"The choice of {key} is at the edge of its range, which may be too narrow.", "yellow")
     say(f"\nTrials: {out / TRIALS}")
     say(f"\nThe choice, to paste after --agent:\n{tuned.spec}", "bold")
     return 0

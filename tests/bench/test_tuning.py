@@ -1,11 +1,17 @@
+import json
+from typing import ClassVar
+
 import numpy as np
 import pytest
 
+from menace_agents import TableRule
+from menace_agents.tabular.menace_variants import Menace
 from menace_bench import tune
 from menace_bench.config.study import MAX_SEED, MAX_SEEDS
 from menace_bench.storage.trials import Trial
-from menace_bench.tuning import FIRST_SEED, choose
+from menace_bench.tuning import FIRST_SEED, Search, choose
 from menace_gym import InputError
+from menace_gym.inputs.specs import split
 
 SMALL = {"trials": 12, "jobs": 1, "games": 300, "seeds": 10, "checkpoints": 10}
 
@@ -70,3 +76,50 @@ def test_of_settings_as_good_overall_the_best_worst_case_comes_before_the_cheape
     evenly_bad = trial("bad", 900, 900, 1)
     assert choose([lopsided, even, evenly_bad]) is even
     assert choose([lopsided, even, even_and_cheap, evenly_bad]) is even_and_cheap
+
+
+def test_a_choice_at_the_edge_of_a_range_is_tried_beyond_it(monkeypatch):
+    def best_at_twelve(search, spec, stage, workers):
+        return Trial(spec, 100 + abs(int(split(spec)[1].get("win", 3)) - 12))
+
+    monkeypatch.setattr(Search, "_try", best_at_twelve)
+    monkeypatch.setattr(Menace, "tuning", {"win": (1, 3, "log")})
+    tuned = tune("menace", **SMALL)
+    assert tuned.spec == "menace,win=12"
+    assert "menace,win=24" in [trial.spec for trial in tuned.final]
+    assert tuned.at_an_edge == []
+
+
+class Counting(TableRule):
+    reward: int = 2
+    start = 5.0
+    compiled = False
+    tuning: ClassVar = {"reward": (1, 2)}
+
+    def weights(self, row, mask):
+        return row
+
+    def update(self, table, game):
+        table.values[game.rows, game.actions] += self.reward * (game.rewards[-1] > 0)
+
+
+def test_a_plug_in_is_never_tried_outside_its_range_but_its_edge_is_named():
+    small = {"games": 20, "seeds": 1, "checkpoints": 2, "opponents": ["random"], "seat": "first"}
+    tuned = tune(f"{__file__}:Counting", trials=1, jobs=1, **small)
+    assert tuned.at_an_edge == ["reward"]
+    assert len(tuned.final) == 1
+
+
+def test_a_stored_search_keeps_its_trials_when_a_release_changes_a_default(tmp_path):
+    few = SMALL | {"trials": 2, "seeds": 2}
+    cost = tune("menace,win=5,draw=0,loss=-2", out=tmp_path, **few).trials[0].cost
+    stored = json.loads((tmp_path / "search.json").read_text())
+    for plan in stored["settings"]["plans"]:
+        plan["agent"][0][2]["fade"] = 0.5
+    (tmp_path / "search.json").write_text(json.dumps(stored))
+    tune("menace,win=5,draw=0,loss=-2", out=tmp_path, **few)
+    trials = json.loads((tmp_path / "search.json").read_text())["rounds"]["search"]
+    assert trials["menace,win=5,draw=0,loss=-2,fade=0.5"]["cost"] == cost
+    assert "menace,win=5,draw=0,loss=-2" in trials
+    with pytest.raises(InputError, match="other settings"):
+        tune("menace,win=6,draw=0,loss=-2", out=tmp_path, **few)

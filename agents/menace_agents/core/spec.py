@@ -34,6 +34,8 @@ class Option(NamedTuple):
     """Then a / in its value does not make a list."""
     also: str = ""
     """Another name that is accepted for it."""
+    has_limits: bool = False
+    """Does it refuse the values that make no sense? If not, only its range is known to be safe."""
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,7 @@ def options_of(kind: type[Any]) -> dict[str, Option]:
                 tune=ranges.get(each.name, each.metadata.get("tune")),
                 is_text=isinstance(each.default, str),
                 also=each.metadata.get("also", ""),
+                has_limits=not {"gt", "ge"}.isdisjoint(each.metadata),
             )
             for each in fields(kind.settings_class)
         }

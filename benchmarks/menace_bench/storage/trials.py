@@ -1,7 +1,9 @@
 """The trials of a search, kept as they finish, so that an interrupted search goes on."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Set
+from copy import deepcopy
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from menace_bench.running.checksums import Files
 from menace_bench.storage.csv_files import write_table
 from menace_gym import InputError
 from menace_gym.inputs.files import read_bytes, replacing
+from menace_gym.inputs.specs import join, spell, split
 
 FORMAT, VERSION = "menace-gym search", 2
 SEARCH, TRIALS = "search.json", "trials.csv"
@@ -35,10 +38,13 @@ class Trial:
 
 
 class TrialLog:
-    """`settings` is all that a trial's result depends on. Without a folder, nothing is kept."""
+    """`settings` is all that a trial's result depends on. Without a folder, nothing is kept.
 
-    def __init__(self, folder: Path | None, settings: dict[str, Any]) -> None:
-        self.folder = folder
+    The agent's options that were not `given` are defaults, which a release may have changed.
+    """
+
+    def __init__(self, folder: Path | None, settings: dict[str, Any], given: Set[str]) -> None:
+        self.folder, self._given = folder, given
         self._settings = json.loads(json.dumps(settings))
         self.rounds: dict[str, dict[str, Trial]] = {"search": {}, "final": {}}
         if folder and (folder / SEARCH).exists():
@@ -71,13 +77,33 @@ class TrialLog:
             stored = _whole_trials(content)
             if stored["version"] == 1:
                 stored = _format_1_to_2(stored)
-            head = stored["format"], stored["version"], stored["settings"]
+            settings, old_options = _apart(stored["settings"])
+            head = stored["format"], stored["version"], settings
             rounds = TypeAdapter(dict[str, dict[str, Trial]]).validate_python(stored["rounds"])
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{path} is damaged. Choose another --out.") from None
-        if head != (FORMAT, VERSION, self._settings):
+        settings, options = _apart(self._settings)
+        changed = {key: old for key, old in old_options.items() if options.get(key, old) != old}
+        if head != (FORMAT, VERSION, settings) or changed.keys() & self._given:
             raise InputError(f"{path} is a search with other settings. Choose another --out.")
-        self.rounds |= rounds
+        for stage, trials in rounds.items():
+            spelt_out = [_with_defaults(trial, changed) for trial in trials.values()]
+            self.rounds[stage] = {trial.spec: trial for trial in spelt_out}
+
+
+def _apart(settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings without the agent's options, and those options."""
+    rest, options = deepcopy(settings), {}
+    for plan in rest["plans"]:
+        options = plan["agent"][0].pop(2)
+    return rest, options
+
+
+def _with_defaults(trial: Trial, defaults: dict[str, Any]) -> Trial:
+    """The trial, under a spec that names the values which it ran with."""
+    name, texts = split(trial.spec)
+    left_out = {key: spell(value) for key, value in defaults.items() if key not in texts}
+    return replace(trial, spec=join(name, texts | left_out)) if left_out else trial
 
 
 def _format_1_to_2(stored: dict[str, Any]) -> dict[str, Any]:
