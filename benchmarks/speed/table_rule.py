@@ -28,9 +28,9 @@ class InPython(DecayingBeads):
     compiled = False
 
 
-def runs(agent: str, seeds: int) -> Work:
+def runs(agent: str, seeds: int, timeout: float | None = None) -> Work:
     def work() -> int:
-        compare(agents=[agent], opponents=["random"], seeds=seeds, jobs=1)
+        compare(agents=[agent], opponents=["random"], seeds=seeds, jobs=1, timeout=timeout)
         return seeds
 
     return work
@@ -40,13 +40,16 @@ def main() -> None:
     use_one_core()
     works = {
         "menace": runs("menace", 200),
+        # A plug-in's runs always start a worker process. A timeout makes `menace` start one too.
+        "menace in a worker": runs("menace", 200, timeout=600),
         "DecayingBeads": runs(f"{__file__}:DecayingBeads", 200),
         "heaps.py": runs(str(Path(__file__).parents[2] / "examples/heaps.py"), 200),
         "compiled = False": runs(f"{__file__}:InPython", 2),
     }
-    rate = rates(works, clock=time.perf_counter)  # A plug-in runs in another process.
-    for name in list(works)[1:]:
-        print(f"{name}: a run takes {rate['menace'] / rate[name]:.1f} times as long as menace's")
+    rate = rates(works, rounds=3, clock=time.perf_counter)
+    for name in list(works)[2:]:
+        for peer in list(works)[:2]:
+            print(f"{name}: a run takes {rate[peer] / rate[name]:.1f} times as long as {peer}")
 
 
 if __name__ == "__main__":

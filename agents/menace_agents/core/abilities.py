@@ -72,6 +72,8 @@ class Declared(NamedTuple):
     tuning: Mapping[str, Range] = {}
     compiled: bool = False
     """Does it build a `compiled.CompiledAgent`, which runs whole seeds in one call?"""
+    twin: str = ""
+    """The built-in agent that is the same algorithm as compiled code. This one is its check."""
     file_options: tuple[str, ...] = ()
     """The options that name a file."""
     play_options: tuple[str, ...] = ()

@@ -33,6 +33,10 @@ def step_size(default: float, description: str) -> Any:
     return option(default, description, RATES, also="alpha", gt=0, le=10)
 
 
+def discount(default: float) -> Any:
+    return option(default, "Discount for each move.", (0.5, 1.0), also="discount", ge=0, le=1)
+
+
 def trace(default: float) -> Any:
     return option(default, "Trust in returns over values.", (0.0, 1.0), ge=0, le=1)
 
@@ -41,8 +45,8 @@ def entropy_weight(default: float) -> Any:
     return option(default, "Reward for variety.", (1e-4, 1.0, "log"), ge=0, le=100)
 
 
-def value_weight() -> Any:
-    return option(0.5, "Weight of the values' loss.", (0.02, 10.0, "log"), ge=0, le=MAX_MOVES)
+def value_weight(default: float) -> Any:
+    return option(default, "Weight of the values' loss.", (0.02, 10.0, "log"), ge=0, le=MAX_MOVES)
 
 
 def gradient_limit(default: float | None) -> Any:
@@ -64,7 +68,7 @@ class Shared:
     mask: bool = option(True, "Offer only legal moves; false is the stock algorithm.")
     n_envs: int = option(1, "Multiplies the moves between updates, as in SB3.", ge=1, le=256)
     net_arch: Widths = layers(64, 64)
-    gamma: float = option(1.0, "Discount for each move.", (0.5, 1.0), also="discount", ge=0, le=1)
+    gamma: float = discount(1.0)
 
     def __post_init__(self) -> None:
         if len(self.net_arch) > MAX_LAYERS:
@@ -76,27 +80,28 @@ class Shared:
 @dataclass(frozen=True)
 class PPOSettings(Shared):
     net_arch: Widths = layers(128)
-    learning_rate: float = step_size(0.002, "Adam's step size.")
-    n_steps: int = rollout_length(256, least=2, longest_tried=1024)
-    batch_size: int = option(64, "Moves in a gradient step.", (2, 1024, "log"), ge=2, le=MAX_MOVES)
-    n_epochs: int = option(10, "Passes over a rollout.", (1, 50, "log"), ge=1, le=1000)
-    gae_lambda: float = trace(0.53)
-    ent_coef: float = entropy_weight(0.027)
-    clip_range: float = option(0.24, "Largest change of policy.", (0.02, 3.0, "log"), gt=0, le=100)
-    vf_coef: float = value_weight()
-    max_grad_norm: float = gradient_limit(0.5)
+    learning_rate: float = step_size(0.00048, "Adam's step size.")
+    n_steps: int = rollout_length(151, least=2, longest_tried=1024)
+    batch_size: int = option(113, "Moves in a gradient step.", (2, 1024, "log"), ge=2, le=MAX_MOVES)
+    n_epochs: int = option(47, "Passes over a rollout.", (1, 100, "log"), ge=1, le=1000)
+    gae_lambda: float = trace(0.43)
+    ent_coef: float = entropy_weight(0.08)
+    clip_range: float = option(0.21, "Largest change of policy.", (0.02, 3.0, "log"), gt=0, le=100)
+    vf_coef: float = value_weight(1.3)
+    max_grad_norm: float = gradient_limit(7.0)
     normalize_advantage: bool = normalising(True)
 
 
 @dataclass(frozen=True)
 class A2CSettings(Shared):
-    net_arch: Widths = layers(128)
-    learning_rate: float = step_size(0.003, "RMSprop's step size.")
-    n_steps: int = rollout_length(32, least=1, longest_tried=256)
-    gae_lambda: float = trace(0.48)
-    ent_coef: float = entropy_weight(0.1)
-    vf_coef: float = value_weight()
-    max_grad_norm: float = gradient_limit(0.5)
+    net_arch: Widths = layers(32)
+    gamma: float = discount(0.94)
+    learning_rate: float = step_size(0.0083, "RMSprop's step size.")
+    n_steps: int = rollout_length(27, least=1, longest_tried=256)
+    gae_lambda: float = trace(0.5)
+    ent_coef: float = entropy_weight(0.24)
+    vf_coef: float = value_weight(0.3)
+    max_grad_norm: float = gradient_limit(0.83)
     normalize_advantage: bool = normalising(False)
 
 

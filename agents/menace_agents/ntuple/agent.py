@@ -41,7 +41,7 @@ class NTuple(BuiltIn[Settings], EpisodeAgent):
     """Temporal-difference learning on lines, with weights shared by symmetry."""
 
     settings_class = Settings
-    knowledge, origin = "form", "tuned"
+    knowledge = "form"
     told = (
         "The legal moves, and what each does to the board. Which squares form lines, but not "
         "what wins. The symmetries."

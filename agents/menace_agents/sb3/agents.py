@@ -131,6 +131,7 @@ class PPO(SB3Agent[PPOSettings]):
 
     settings_class = PPOSettings
     trainer_name = "rollouts:PPO"
+    twin = "ppo-compiled"
 
 
 class A2C(SB3Agent[A2CSettings]):
@@ -138,6 +139,7 @@ class A2C(SB3Agent[A2CSettings]):
 
     settings_class = A2CSettings
     trainer_name = "rollouts:A2C"
+    twin = "a2c-compiled"
 
 
 class TRPO(SB3Agent[TRPOSettings]):
@@ -153,6 +155,7 @@ class DQN(ValueAgent[DQNSettings]):
 
     settings_class = DQNSettings
     trainer_name = "replay:DQN"
+    twin = "dqn-compiled"
 
 
 class QRDQN(ValueAgent[QRDQNSettings]):

@@ -33,10 +33,10 @@ def epsilon_greedy(q: Floats, mask: Bools, epsilon: float) -> Floats:
 class EpsilonGreedy(TableRule):
     """A table of Q(s, a). A subclass says how a game changes it."""
 
-    step: float = option(0.064, "Learning rate.", (0.003, 1.0, "log"), also="alpha", gt=0, le=1)
-    discount: float = option(0.82, "Discount for each move.", (0.3, 1.0), also="gamma", ge=0, le=1)
-    start: float = option(0.0054, "Value of a move never tried.", (-1.0, 1.0), ge=-1e6, le=1e6)
-    epsilon: float = option(0.047, "Chance of a random move.", (0.001, 1.0, "log"), ge=0, le=1)
+    step: float = option(0.12, "Learning rate.", (0.003, 1.0, "log"), also="alpha", gt=0, le=1)
+    discount: float = option(0.87, "Discount for each move.", (0.3, 1.0), also="gamma", ge=0, le=1)
+    start: float = option(0.014, "Value of a move never tried.", (-1.0, 1.0), ge=-1e6, le=1e6)
+    epsilon: float = option(0.077, "Chance of a random move.", (0.001, 1.0, "log"), ge=0, le=1)
     half_life: int = option(
         0,
         "Games in which epsilon halves; 0 keeps it constant.",

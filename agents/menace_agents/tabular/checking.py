@@ -10,7 +10,7 @@ import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from menace_agents.tabular.agent import TableAgent
-from menace_agents.tabular.compiling import methods_of, version_of
+from menace_agents.tabular.compiling import methods_of, record_of, version_of
 from menace_agents.tabular.table import Trajectory, first_rows
 from menace_gym import Game, InputError
 
@@ -19,10 +19,11 @@ _passed: set[tuple[object, ...]] = set()
 
 
 def check_compiles(rule: Any, game: Game) -> None:
-    agent, version = TableAgent(rule, game, seed=0), version_of(type(rule))
-    if (version, agent.selves.dtype) in _passed:
+    version = version_of(type(rule))
+    form = version, record_of(rule, version).dtype
+    if form in _passed:
         return
-    mask = game.legal(game.start[None])[0]
+    agent, mask = TableAgent(rule, game, seed=0), game.legal(game.start[None])[0]
     try:
         # An error in running it may come of the made-up game, and is left for a real one to show.
         with suppress(InputError, ArithmeticError):
@@ -33,7 +34,7 @@ def check_compiles(rule: Any, game: Game) -> None:
         why = _reason(error, methods_of(version).files)
         raise InputError(f"numba cannot compile it{why}. {AS_PYTHON}") from None
     _check_whole_numbers(agent, game)
-    _passed.add((version, agent.selves.dtype))
+    _passed.add(form)
 
 
 def _reason(error: Exception, files: frozenset[str]) -> str:

@@ -56,47 +56,67 @@ def is_ours(kind: type[Any]) -> bool:
 
 
 def _functions_of(kind: type[Any]) -> dict[str, Any]:
+    """A class's methods and the getters of its properties, with those that it inherits."""
+    members: dict[str, Any] = {}
+    for ancestor in reversed(kind.__mro__):
+        members |= vars(ancestor)
     return {
         name: member.fget if isinstance(member, property) else member
-        for name, member in inspect.getmembers_static(kind)
+        for name, member in sorted(members.items())
         if isinstance(member, FunctionType | property) and not name.startswith("__")
     }
 
 
 @cache
 def methods_of(version: Version) -> Methods:
-    """Copies of `weights` and `update`, and of all that they call, each marked as a rule.
+    """Copies of `weights` and `update`, and of all that they call, each marked as a rule."""
+    copier = _Copier(version)
+    weights = copier.copy(copier.methods["weights"])
+    update = copier.copy(copier.methods["update"])
+    files = frozenset(function.__code__.co_filename for function in copier.copies)
+    return Methods(weights, update, tuple(sorted(copier.names - copier.methods.keys())), files)
+
+
+class _Copier:
+    """Copies a rule's functions for numba, so that each copy calls only other copies.
 
     numba finds a record's method by its name alone, and two rules may use one name. So in the
     copies, `self.epsilon_now()` becomes `self.epsilon_now_<the rule's checksum>()`.
     """
-    functions, options = _functions_of(version.kind), {"boundscheck": not is_ours(version.kind)}
-    copies: dict[FunctionType, FunctionType] = {}
-    names = {"games"}
 
-    def copied(function: FunctionType) -> FunctionType:
-        if function in copies:
-            return copies[function]
-        code, used = function.__code__, set(names_in(function.__code__))
-        names.update(used)
-        renamed = {name: f"{name}_{version.checksum}" for name in used & functions.keys()}
-        code = _with_names(code, renamed)
-        namespace = dict(function.__globals__)
+    def __init__(self, version: Version) -> None:
+        self._version = version
+        self._options = {"boundscheck": not is_ours(version.kind)}
+        self.methods = _functions_of(version.kind)
+        self.copies: dict[FunctionType, FunctionType] = {}
+        self.names = {"games"}
+        """Every name that the copies use."""
+
+    def copy(self, function: FunctionType) -> FunctionType:
+        if function in self.copies:
+            return self.copies[function]
+        used = set(names_in(function.__code__))
+        self.names |= used
+        renamed = {name: f"{name}_{self._version.checksum}" for name in used & self.methods.keys()}
+        code, namespace = _with_names(function.__code__, renamed), dict(function.__globals__)
         copy = FunctionType(code, namespace, None, function.__defaults__, function.__closure__)
-        copies[function] = rule(copy, **options)
+        self.copies[function] = rule(copy, **self._options)
+        self._copy_functions(used, namespace)
+        self._copy_methods(renamed, namespace)
+        return copy
+
+    def _copy_functions(self, used: set[str], namespace: dict[str, Any]) -> None:
         for name in sorted(used & namespace.keys()):
             called = namespace[name]
             if isinstance(called, FunctionType) and is_editable(called.__module__):
-                namespace[name] = copied(called)
-        for name, unique in renamed.items():
-            # The entry lets the checksum of compiled code see the method.
-            namespace[unique] = method = copied(functions[name])
-            _offer(unique, method, isinstance(getattr(version.kind, name), property), options)
-        return copy
+                namespace[name] = self.copy(called)
 
-    weights, update = copied(functions["weights"]), copied(functions["update"])
-    files = frozenset(function.__code__.co_filename for function in copies)
-    return Methods(weights, update, tuple(sorted(names - functions.keys())), files)
+    def _copy_methods(self, renamed: dict[str, str], namespace: dict[str, Any]) -> None:
+        for name, unique in renamed.items():
+            method = self.copy(self.methods[name])
+            namespace[unique] = method  # Here the checksum of compiled code can see it.
+            is_property = isinstance(getattr(self._version.kind, name), property)
+            _offer(unique, method, is_property, self._options)
 
 
 def record_of(learner_rule: Any, version: Version) -> NDArray[Any]:

@@ -1,14 +1,13 @@
 """`menace`: Michie's machine, with an option for each way in which others have changed it."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from menace_agents.core.settings import Range, option
 from menace_agents.tabular.menace import Michie
 from menace_agents.tabular.table import Rows, Trajectory
-from menace_gym import Game
 
 MICHIES = Michie.win, Michie.draw, Michie.loss
 """The beads that Michie added after each ending."""
@@ -47,9 +46,9 @@ class Menace(Michie):
         self.is_gardners = self.rule == "gardner"
 
     @classmethod
-    def check(cls, game: Game, options: Mapping[str, Any]) -> Any:
+    def with_options(cls, options: Mapping[str, Any]) -> Self:
         defaults = GARDNERS if options.get("rule") == "gardner" else {}
-        return super().check(game, {**defaults, **options})
+        return super().with_options({**defaults, **options})
 
     michies_update = Michie.update
 
@@ -101,7 +100,7 @@ class TunedMenace(Menace):
     """The same matchboxes, with the beads and rewards that learn fastest."""
 
     beads = (64, 16, 4, 1)
-    win = 4.0
-    draw = -3.0
-    loss = -19.0
+    win = 6.0
+    draw = 0.0
+    loss = -13.0
     origin = "tuned"

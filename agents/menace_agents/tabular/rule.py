@@ -3,11 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields, is_dataclass
-from typing import Any, ClassVar, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
 
 from menace_agents.core.agent import Configurable
+from menace_agents.core.settings import configure
 from menace_agents.tabular.agent import TableAgent, ValueTableAgent
 from menace_agents.tabular.checking import check_compiles
 from menace_agents.tabular.compiling import is_ours
@@ -66,10 +67,14 @@ class TableRule(Configurable[Any]):
         cls.settings_class = dataclass(kw_only=True)(cls)
 
     @classmethod
+    def with_options(cls, options: Mapping[str, Any]) -> Self:
+        return configure(cls, options)
+
+    @classmethod
     def check(cls, game: Game, options: Mapping[str, Any]) -> Any:
         if not hasattr(cls, "start"):
             raise InputError("the class has no start method.")
-        rule = super().check(game, options)
+        rule = cls.with_options(options)
         if cls.compiled and not is_ours(cls):
             check_compiles(rule, game)
         return rule
@@ -77,4 +82,4 @@ class TableRule(Configurable[Any]):
     @classmethod
     def build(cls, game: Game, seed: int, options: Mapping[str, Any]) -> TableAgent:
         agent_class = ValueTableAgent if cls.holds_values else TableAgent
-        return agent_class(cls.check(game, options), game, seed)
+        return agent_class(cls.with_options(options), game, seed)

@@ -33,7 +33,7 @@ class Afterstate(BuiltIn[Settings], EpisodeAgent):
 
     settings_class = Settings
     told = "The legal moves, and what each does to the board, but not what wins. The symmetries."
-    knowledge, origin = "form", "tuned"
+    knowledge = "form"
 
     def begin(self) -> None:
         self.v: dict[bytes, float] = {}

@@ -15,10 +15,10 @@ from menace_agents.tabular.table import Rows, Trajectory
 class MonteCarlo(EpsilonGreedy):
     """Monte Carlo control, with a constant step."""
 
-    step = 0.091
-    discount = 0.75
+    step = 0.059
+    discount = 0.79
     start = 0.43
-    epsilon = 0.018
+    epsilon = 0.0087
     half_life = 1000
 
     origin = "tuned"

@@ -21,9 +21,9 @@ from menace_gym.arrays import Bools, Floats
 class Reinforce(TableRule):
     """The policy gradient, on a table of preferences."""
 
-    step: float = option(0.43, "Learning rate.", (0.03, 30.0, "log"), also="alpha", gt=0, le=1000)
+    step: float = option(0.58, "Learning rate.", (0.03, 30.0, "log"), also="alpha", gt=0, le=1000)
     baseline_step: float = option(
-        0.022, "Learning rate of the baseline; 0 leaves it at 0.", (0.0005, 1.0, "log"), ge=0, le=1
+        0.018, "Learning rate of the baseline; 0 leaves it at 0.", (0.0005, 1.0, "log"), ge=0, le=1
     )
 
     origin = "tuned"

@@ -13,10 +13,10 @@ from menace_agents.tabular.table import Rows, Trajectory
 class Sarsa(EpsilonGreedy):
     """On-policy temporal-difference control."""
 
-    step = 0.13
-    discount = 0.73
-    start = 0.03
-    epsilon = 0.048
+    step = 0.086
+    discount = 0.65
+    start = 0.029
+    epsilon = 0.12
     half_life = 1000
 
     origin = "tuned"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from menace_agents.core.spec import prepare
-from menace_bench.config.plan import Entrant, twin_name
+from menace_bench.config.plan import Entrant
 from menace_bench.config.study import Study
 from menace_gym import Game, InputError
 from menace_gym.errors import MissingExtraError
@@ -45,7 +45,9 @@ def with_twins(entrants: Sequence[Entrant]) -> list[Entrant]:
 
     def is_twin(check: Entrant, other: Entrant) -> bool:
         ours, theirs = check.agent_spec, other.agent_spec
-        if not theirs.built_in or theirs.name != twin_name(ours) or theirs.view != ours.view:
+        if not (ours.built_in and theirs.built_in):
+            return False
+        if (theirs.name, theirs.view) != (ours.declared.twin, ours.view):
             return False
         our_options, their_options = ours.filled_in(check.game), theirs.filled_in(other.game)
         return (

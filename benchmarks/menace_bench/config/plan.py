@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from menace_agents.core.registry import BUILT_IN
 from menace_agents.core.spec import AgentSpec
 from menace_bench.config.study import Study, StudyAgent
 from menace_bench.running.opponents import OpponentSpec
@@ -114,12 +113,6 @@ class Plan:
         if not self.explains or not evaluator_class(game).exact:
             return range(0)
         return seeds if (game.positions or 0) <= FEW_POSITIONS else seeds[:FEW_EXPLAINED]
-
-
-def twin_name(agent_spec: AgentSpec) -> str:
-    """The built-in agent that is the same algorithm as compiled code, if there is one."""
-    name = f"{agent_spec.name}-compiled"
-    return name if agent_spec.built_in and name in BUILT_IN else ""
 
 
 def _split(whole: Task, done: Collection[Key]) -> Iterator[Task]:
