@@ -5,6 +5,8 @@ import numpy as np
 from menace_bench.analysis.entries import AgentRuns
 from menace_bench.analysis.learning_time import MIN_REGRET
 from menace_bench.storage.record import OpponentRecord
+from menace_gym.evaluation.fixed_order import LEAST_LEFT, best_fixed_order
+from menace_gym.games.registry import known_game
 
 NOTHING_TO_LEARN = "there is nothing to learn, as random play already scores the best possible"
 MAX_UNPLAYED = 0.5
@@ -78,4 +80,15 @@ def starts_too_well(entry: AgentRuns) -> bool:
     floor = floors.get((game.name, opponent)) or floors.get((None, opponent))
     if floor is None or (game.positions or MIN_POSITIONS) < MIN_POSITIONS:
         return False
-    return bool(np.median(entry.regrets()[:, 0]) < floor * entry.random_regret)
+    if np.median(entry.regrets()[:, 0]) >= floor * entry.random_regret:
+        return False
+    return (game.name, opponent) in floors or not _an_order_goes_far(entry)
+
+
+def _an_order_goes_far(entry: AgentRuns) -> bool:
+    """Where a fixed order of moves nearly solves the game, an untrained agent may start as one."""
+    game = known_game(entry.game.name, entry.game.checksum or "")
+    if game is None or not entry.game.exact:
+        return False
+    seat = entry.runs["seat"].iloc[0]
+    return best_fixed_order(game, entry.opponent.scored_against, seat).left < LEAST_LEFT

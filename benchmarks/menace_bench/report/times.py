@@ -148,7 +148,7 @@ def _name_games(axes: Axes, games: Sequence[GameRecord], letters: int) -> None:
     """Upright, if there is room for so many `letters` a line under each game; or else slanted."""
     names, slant = [], {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     for game in games:
-        count = f"{game.positions:,}" if game.positions else "uncounted"
+        count = f"{game.positions:,}" if game.positions else "too many"
         title = short(game.title, 48).replace(" × ", "\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}")
         upright = f"{count}\n{fill(title, max(letters, UPRIGHT))}"
         names.append(upright if letters >= UPRIGHT else fill(f"{title}: {count}", 28))

@@ -44,6 +44,15 @@ def test_compiled_stepped_and_plain_python_all_learn_the_table_that_the_rule_des
     assert set(once.arrays()["values"][0].tolist()) == {0, 4 * 0.5, 4 * 0.5 + 1}
 
 
+def test_in_self_play_too_it_learns_the_table_that_plain_python_does():
+    whole, stepped = (
+        train(kind, games=60, seed=4, opponent="self").learner for kind in (DecayingBeads, InPython)
+    )
+    assert whole.arrays()["visits"].sum() > 2 * 60
+    for name, array in whole.arrays().items():
+        assert np.array_equal(stepped.arrays()[name], array)
+
+
 def test_it_gets_200_seeds_a_grid_and_a_file(tmp_path):
     agents = [{"spec": f"{__file__}:DecayingBeads", "grid": {"keep": [0.5, 1]}}]
     results = compare(agents=agents, opponents=["random"], games=20, checkpoints=2, jobs=1)

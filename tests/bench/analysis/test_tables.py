@@ -7,6 +7,8 @@ import pytest
 from menace_agents import StepAgent
 from menace_bench import compare, train
 from menace_bench.storage.record import FailureRecord
+from menace_gym import get_game
+from menace_gym.evaluation.fixed_order import best_fixed_order
 
 
 def test_the_summary_agrees_with_the_curves():
@@ -81,6 +83,22 @@ def test_a_head_start_is_caught_unless_it_is_declared_and_a_lucky_order_is_not()
     assert set(notes["Declared"]) == {""}
     assert not notes["Lucky"].str.contains("far better").any()
     assert notes["Lucky", "random"].startswith("did not learn")
+
+
+def test_where_an_order_nearly_solves_the_game_starting_as_it_is_no_head_start():
+    game = get_game("mystery,rules=105")
+    order = best_fixed_order(game, "careful")
+    assert order.left < 0.05
+
+    class Lucky(StepAgent):
+        def policy(self, observations, masks):
+            return np.eye(9)[(masks * (9 - np.argsort(order.actions))).argmax(axis=1)]
+
+        def update(self, *step):
+            pass
+
+    study = {"opponents": ["careful"], "games": 1, "seeds": 1, "jobs": 1}
+    assert "far better" not in compare(agents=[Lucky], game=game.name, **study).summary["note"][0]
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def study(plug_ins):
 
 
 def unbroken(plug_ins, **more):
-    return compare(**study(plug_ins), jobs=1, **more).curves
+    return compare(**study(plug_ins) | more, jobs=1).curves
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -207,9 +207,11 @@ def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed(
     address = json.loads(wait_for(lambda: card.exists() and card.read_text()))["address"]
     nim = shutil.copy(EXAMPLES / "nim.py", tmp_path)
     games = ["inarow,gravity=true", nim]
-    client = start(*command(plug_ins, "--scheduler", address, *(f"--game={g}" for g in games)))
+    compiled = [shutil.copy(EXAMPLES / "heaps.py", tmp_path), "a2c-compiled"]
+    flags = [*(f"--game={game}" for game in games), *(f"--agent={each}" for each in compiled)]
+    client = start(*command(plug_ins, "--scheduler", address, *flags))
     wait_for((tmp_path / "out/run.json").exists)
-    sources = {file: file.read_text() for file in (plug_ins, Path(nim))}
+    sources = {file: file.read_text() for file in (plug_ins, Path(nim), Path(compiled[0]))}
     for file in sources:
         file.unlink()  # The workers must do without.
     workers = [
@@ -222,7 +224,8 @@ def test_a_dask_cluster_gives_the_local_results_even_if_a_worker_is_killed(
     assert client.wait(120) == 0
     for file, source in sources.items():
         file.write_text(source)
-    assert load(tmp_path / "out").curves.equals(unbroken(plug_ins, game=games))
+    agents = [*study(plug_ins)["agents"], *compiled]
+    assert load(tmp_path / "out").curves.equals(unbroken(plug_ins, game=games, agents=agents))
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, monkeypatch):
