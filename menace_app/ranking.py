@@ -16,11 +16,6 @@ SPARED_LAST = ("Final mean regret", "Settings", "Code", "Initial mean regret", "
 """A narrow terminal leaves the other columns to the report, and then these, in this order."""
 
 
-def show_results(results: Results) -> None:
-    show_rankings(results)
-    show_ending(results)
-
-
 def show_rankings(results: Results) -> None:
     for ranking in [*results.rankings, *results.overall_rankings]:
         _show_ranking(results, ranking)
@@ -80,10 +75,10 @@ def _rows(sheet: Sheet, compact: bool) -> list[list[str]]:
     for group, members in sheet.groups.items():
         rows.append([f"{group}:"])
         for label, *cells in members:
-            lines = map(_on_one_line, cells)
-            rows.append(
-                [f"  {label}", *(c.replace("roughly ", "~") if compact else c for c in lines)]
-            )
+            lines = [_on_one_line(cell) for cell in cells]
+            if compact:
+                lines = [line.replace("roughly ", "~") for line in lines]
+            rows.append([f"  {label}", *lines])
     return rows
 
 
@@ -105,7 +100,8 @@ def show_agent(label: str, results: Results) -> None:
     """One line, as soon as an agent's runs are done. `results` hold those runs alone."""
     parts, several = [], len(results.record.games) > 1
     everywhere = results.runs["game"].nunique() == len(results.record.games)
-    for ranking in (everywhere and results.overall_rankings) or results.rankings:
+    overall = results.overall_rankings if everywhere else []
+    for ranking in overall or results.rankings:
         for each in ranking.standings:
             if each.label == label and each.seeds:
                 time = "unranked" if each.fault else wording.games(each.estimate.value)

@@ -59,7 +59,7 @@ class PlaySession:
         player = get_player(game, machine if isinstance(machine, str) else machine.policy)
         self._player = for_people(player)
         self._seat: Seat | None = None
-        if self.learner and _learns_here(self.learner):
+        if self.learner and learns_by_step(self.learner) and self.learner.agent.learns_from_people:
             self._seat = Seat(self.learner, self.rng)
         self.likeliest = False
         """Set it between games, and a learner plays only its likeliest moves and learns nothing."""
@@ -127,13 +127,12 @@ class PlaySession:
         beads = {1: settings.win, 0: settings.draw, -1: settings.loss}[int(self.reward)]
         refills = settings.empty == "refill" and beads < 0
         drawn = [one for one in opened if one.drawn is not None]
-        reinforced = drawn[-1:] if settings.rule == "gardner" else drawn
+        reinforced = drawn[-1:] if settings.is_gardners else drawn
         may_refill = {one.box.number for one in reinforced if refills}
-        changes = {}
-        for one in opened:
-            number = one.box.number
-            changes[number] = _changes(one, now[number - 1].beads, number in may_refill)
-        return changes
+        return {
+            one.box.number: _changes(one, now[one.box.number - 1], one.box.number in may_refill)
+            for one in opened
+        }
 
     def _repr_png_(self) -> bytes:
         """The boxes left open, turned to match, and then the board."""
@@ -199,10 +198,6 @@ class PlaySession:
         return None  # The move was forced.
 
 
-def _learns_here(learner: Learner) -> bool:
-    return learns_by_step(learner) and learner.agent.learns_from_people
-
-
 def _for_real(shown: Shown, numbers: Floats) -> Floats:
     """A number for each move of the one position that was shown, in the real moves' order."""
     return np.asarray(numbers[0, np.argsort(shown.actions[0])])
@@ -217,8 +212,8 @@ def _values(learner: Learner, position: Position, shown: Shown) -> Floats | None
     return None
 
 
-def _changes(opened: OpenBox, after: Floats, may_refill: bool) -> str:
-    box, drawn, change = opened.box, opened.drawn, after - opened.box.beads
+def _changes(opened: OpenBox, after: Box, may_refill: bool) -> str:
+    box, drawn, change = opened.box, opened.drawn, after.beads - opened.box.beads
     if drawn is None:
         return "empty, so it resigned"
     # Beads were to be taken, so only a refill can explain a gain, or the lack of any loss.

@@ -1,7 +1,7 @@
 """The board from the person's side, who may sit opposite the machine."""
 
 from functools import cache
-from math import isqrt, prod
+from math import ceil, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from menace_gym import Game
 from menace_gym.arrays import Position
 from menace_gym.opponents.match import Match
+from menace_gym.pictures import board_shape
 
 MAX_IN_A_ROW = 6
 """For the entries of a position that is no board."""
@@ -22,12 +23,9 @@ class Move(NamedTuple):
 
 
 def shape_of(game: Game) -> tuple[int, int]:
-    if game.shape:
-        return game.shape
-    if len(game.lines):
-        side = isqrt(int(game.lines.max()) + 1)
-        return side, side
-    return -(-len(game.start) // MAX_IN_A_ROW), min(len(game.start), MAX_IN_A_ROW)
+    if game.shape or len(game.lines):
+        return board_shape(game)
+    return ceil(len(game.start) / MAX_IN_A_ROW), min(len(game.start), MAX_IN_A_ROW)
 
 
 @cache
@@ -49,7 +47,8 @@ def facing(game: Game) -> list[int]:
 def as_seen(game: Game, position: Position, action: int, machines: bool = False) -> Move:
     """A legal move of the person's, or of the machine's in a position that is from its side."""
     ends = game.action_squares(position, action)
-    origin, target = (s if s is None else facing(game)[s] if machines else int(s) for s in ends)
+    where = facing(game).__getitem__ if machines else int
+    origin, target = (None if square is None else where(square) for square in ends)
     name = game.move_name(position, action)
     if (origin, target) != ends:  # The game's own name is for the machine's side of the board.
         name = f"square {target}" if origin is None else f"square {origin} to {target}"

@@ -164,9 +164,8 @@ def _keeps_to_mask(task: Task) -> Finding:
 
 def _repeats(checkpoints: tuple[int, ...], advice: str, trying: Trying) -> Finding:
     first, second = trying(_curve), trying(_curve, checkpoints=checkpoints)
-    return (
-        OK if np.array_equal(first[-1], second[-1], equal_nan=True) else Finding("failed", advice)
-    )
+    same = np.array_equal(first[-1], second[-1], equal_nan=True)
+    return OK if same else Finding("failed", advice)
 
 
 def _curve(task: Task) -> Floats:
@@ -174,9 +173,9 @@ def _curve(task: Task) -> Floats:
 
 
 def _improves(task: Task) -> Finding:
-    game, longer = task.game, (0, LEARNING_GAMES)
-    task = replace(task, seat="first", checkpoints=longer, sample=SAMPLE)
-    trained = run(replace(task, explained=range(1 if is_listed(game) else 0)), 0)
+    game = task.game
+    task = replace(task, seat="first", checkpoints=(0, LEARNING_GAMES), sample=SAMPLE)
+    trained = run(replace(task, explained=range(1)) if is_listed(game) else task, 0)
     curve = trained.curves["random"]
     readings = dict(zip(columns(game), curve.T, strict=True))
     before, after = readings["greedy_win"] - readings["greedy_loss"]

@@ -123,7 +123,7 @@ def _most(plays: dict[str, dict[str, int]]) -> int:
 
 
 def _agent_record(entrant: Entrant, plan: Plan) -> AgentRecord:
-    agent_spec, entry, plays = entrant.agent_spec, entrant.listed, _plays(entrant, plan)
+    agent_spec, listed, plays = entrant.agent_spec, entrant.listed, _plays(entrant, plan)
     return AgentRecord(
         label=entrant.label,
         name=Path(agent_spec.name).name,  # Without its folder, which may move.
@@ -137,8 +137,8 @@ def _agent_record(entrant: Entrant, plan: Plan) -> AgentRecord:
         origin=agent_spec.origin,
         given=sorted(agent_spec.options),
         plays=plays,
-        grid=as_stored({key: values[0] for key, values in entry.grid.items()}),
-        family=entry.name if entry.grid else None,
+        grid=as_stored({key: values[0] for key, values in listed.grid.items()}),
+        family=listed.name if listed.grid else None,
         twin=entrant.twin,
         precision=entrant.precision,
     )

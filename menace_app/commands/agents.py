@@ -62,7 +62,9 @@ def _check(spec: str, game: str, timeout: float) -> int:
         paragraphs.append(details)
     for paragraph in filter(None, paragraphs):
         say(f"\n{paragraph}")
-    mend = bool(verdicts - {"ok", "note"})
+    if verdicts - {"ok", "note"}:
+        say(f"\n{spec} has something to mend.", "bold")
+        return 1
     sound = "runs, but was not seen to learn." if "note" in verdicts else "is ready to compare."
-    say(f"\n{spec} {'has something to mend.' if mend else sound}", "bold")
-    return int(mend)
+    say(f"\n{spec} {sound}", "bold")
+    return 0

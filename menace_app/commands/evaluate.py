@@ -25,6 +25,7 @@ from menace_gym.opponents.players import SEATS, Player, get_player, opponents_in
 
 SAMPLE, SAMPLE_WITH_PERFECT = 2000, 200
 CSV_HEADINGS = b"player,game,seat,opponent,playing,score,"
+ENDINGS = ("win", "draw", "loss")
 Row = dict[str, Any]
 
 
@@ -106,39 +107,38 @@ def score_rows(
         found = menace_gym.evaluate(policy, game, opponent, seat, games=games or usual, seed=seed)
         return asdict(found) | {"intervals": found.intervals}
 
+    if isinstance(player, str):
+        return [{"opponent": name, **scores(player, each)} for name, each in opponents.items()]
     return [
-        {"opponent": name}
-        | (
-            scores(player, opponent)
-            if isinstance(player, str)
-            else scores(player.policy, opponent) | {"greedy": scores(player.greedy, opponent)}
-        )
-        for name, opponent in opponents.items()
+        {"opponent": name, **scores(player.policy, each), "greedy": scores(player.greedy, each)}
+        for name, each in opponents.items()
     ]
 
 
 def show_scores(rows: list[Row]) -> None:
-    def cells(found: Row) -> list[str]:
-        endings = ("win", "draw", "loss")
-        if found["games"] is None:
-            exact = [f"{found[ending]:.2%}" for ending in endings]
-            return [*exact, f"{found['regret']:.4f}", f"{found['worst_loss']:.2%}"]
-        bounds = ["{:.1%}-{:.1%}".format(*found["intervals"][ending]) for ending in endings]
-        sampled = [
-            f"{found[end]:.1%} ({bound})" for end, bound in zip(endings, bounds, strict=True)
-        ]
-        blunders = [] if found["blunder_rate"] is None else [f"{found['blunder_rate']:.1%}"]
-        return [*sampled, f"{found['games']:,}", *blunders]
-
-    last = ["Regret", "Worst loss"] if rows[0]["games"] is None else ["Games"]
-    if rows[0]["blunder_rate"] is not None:
-        last.append("Blunders")
     lines = []
     for row in rows:
-        lines.append([row["opponent"], "as it is", *cells(row)])
+        lines.append([row["opponent"], "as it is", *_cells(row).values()])
         if "greedy" in row:
-            lines.append(["", "greedy", *cells(row["greedy"])])
-    show_table(["Against", "Playing", "Win", "Draw", "Loss", *last], lines, words=2)
+            lines.append(["", "greedy", *_cells(row["greedy"]).values()])
+    show_table(["Against", "Playing", *_cells(rows[0])], lines, words=2)
+
+
+def _cells(found: Row) -> dict[str, str]:
+    """One evaluation, by the headings of its columns."""
+    if found["games"] is None:
+        cells = {ending.title(): f"{found[ending]:.2%}" for ending in ENDINGS}
+        cells["Regret"] = f"{found['regret']:.4f}"
+        cells["Worst loss"] = f"{found['worst_loss']:.2%}"
+        return cells
+    cells = {}
+    for ending in ENDINGS:
+        low, high = found["intervals"][ending]
+        cells[ending.title()] = f"{found[ending]:.1%} ({low:.1%}-{high:.1%})"
+    cells["Games"] = f"{found['games']:,}"
+    if found["blunder_rate"] is not None:
+        cells["Blunders"] = f"{found['blunder_rate']:.1%}"
+    return cells
 
 
 def readings(row: Row) -> dict[str, Row]:

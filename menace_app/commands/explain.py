@@ -43,7 +43,8 @@ def _tell(found: Explained, shown: list[CostlyBoard]) -> None:
     over = f", as a mean of {diagnosis.runs:,} runs" if diagnosis.runs > 1 else ""
     say(f"Its greedy play has a regret of {diagnosis.regret:.3f}{after}{over}.")
     if not shown:
-        return say("It makes no mistake against this opponent.")
+        say("It makes no mistake against this opponent.")
+        return
 
     def rows(parts: dict[str, float]) -> list[tuple[str, str, str]]:
         return [(k, f"{part:.3f}", f"{part / diagnosis.regret:.0%}") for k, part in parts.items()]
@@ -59,7 +60,6 @@ def _tell(found: Explained, shown: list[CostlyBoard]) -> None:
     for place, board in enumerate(shown, start=1):
         say(f"\nCostliest board {place}", "bold")
         say(describe(found.game, board, diagnosis.runs))
-    return None
 
 
 def _as_data(agent: str, found: Explained, shown: list[CostlyBoard]) -> dict[str, Any]:

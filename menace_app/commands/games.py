@@ -19,7 +19,7 @@ def main(game: str | None = None) -> None:
         _show(get_game(game))
         return
     rows = [_row(name) for name in registry.names()]
-    show_table(["Game, with its options", "Rules"], rows, 2)
+    show_table(["Game, with its options", "Rules"], rows, words=2)
     say("\nFor one game's rules and size: menace-gym games mystery,rules=7")
     say("For your own: menace-gym games my_game.py")
 

@@ -71,7 +71,8 @@ def main(folder: Path, **flags: Any) -> int:
             f"notes say why. To try again, repeat the command with --out {out}",
             "yellow",
         )
-    return int(bool(unmarked) or (alone is not None and book.submissions[alone].status == "failed"))
+        return 1
+    return 1 if alone and book.submissions[alone].status == "failed" else 0
 
 
 def _show_leaderboard(marked: Marked) -> None:
@@ -81,9 +82,8 @@ def _show_leaderboard(marked: Marked) -> None:
         time = "" if found.learning_time is None else f"{found.learning_time:,.0f}"
         regret = "" if found.final_regret is None else f"{found.final_regret:.3f}"
         given = "" if yardstick or name not in points else f"{points[name]:.1f}"
-        rows.append(
-            (rank or ("yardstick" if yardstick else found.status), name, time, regret, given)
-        )
+        standing = "yardstick" if yardstick else rank or found.status
+        rows.append((standing, name, time, regret, given))
         if rank and found.interval:
             margins.append((scale.points(found.interval[0]) - scale.points(found.interval[1])) / 2)
     say(f"\nLearning time is in games, over runs of {book.settings['games']:,}. Less is better.")

@@ -48,9 +48,9 @@ def main(
     game = learner.game if learner else get_game(game or "tictactoe")
     if game.checksum:  # A user's game, of which play needs more than training does.
         check_presentation(game)
-    own_seat = (
-        OTHER_SEAT[one_of("seat", seat, SEATS)] if seat else learner.seat if learner else "second"
-    )
+    own_seat = learner.seat if learner else "second"
+    if seat:
+        own_seat = OTHER_SEAT[one_of("seat", seat, SEATS)]
     if learner and is_saved(name) and (note := seat_note(name, learner.seat, own_seat)):
         say(note, "yellow")
     if web:
@@ -130,9 +130,10 @@ def _tell(game: Game, thought: Thought) -> None:
         for colour in np.flatnonzero(box.colours).tolist():
             beads, name = bead_count(box.beads[colour]), box.colour(colour).name
             say(f"  {beads:>6} {name:6} for {named(squares[colour])}")
-        say(
-            "The box is empty." if drawn is None else f"The bead drawn is {box.colour(drawn).name}."
-        )
+        if drawn is None:
+            say("The box is empty.")
+        else:
+            say(f"The bead drawn is {box.colour(drawn).name}.")
     if thought.action is not None:
         say(f"The machine chooses {named(thought.action)}.")
 
@@ -144,11 +145,12 @@ def _ask_move(game: Game, position: Position, legal: list[int]) -> int:
     if noun == "move":  # Its number alone says nothing.
         for number, action in moves.items():
             say(f"  {number:>3}  {game.move_name(position, action)}")
-    named = {game.move_name(position, action).lower(): action for action in legal}
-    steps = {"{} {}".format(*game.action_squares(position, action)): action for action in legal}
+    by_name = {game.move_name(position, action).lower(): action for action in legal}
+    by_squares = {"{} {}".format(*game.action_squares(position, each)): each for each in legal}
     while True:
         typed = _read(f"Choose a {noun} ({' '.join(moves)}): ")
-        chosen = (named | moves).get(typed, steps.get(" ".join(re.findall(r"\d+", typed))))
+        squares = " ".join(re.findall(r"\d+", typed))
+        chosen = (by_name | moves).get(typed, by_squares.get(squares))
         if chosen is not None:
             return chosen
         say(f"{typed[:20]!r} is not one of those. Type a number from the list, or q to stop.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from menace_app.ranking import show_results
+from menace_app.ranking import show_ending, show_rankings
 from menace_bench.comparison import redraw
 from menace_bench.results import whole
 from menace_gym import InputError
@@ -13,7 +13,9 @@ def main(
     folder: Path, agents: Sequence[str] = (), labels: Sequence[str] = (), out: Path | None = None
 ) -> None:
     known = [agent.label for agent in whole(folder.expanduser()).record.agents] if labels else []
-    show_results(redraw(folder, agents, dict(_old_and_new(text, known) for text in labels), out))
+    results = redraw(folder, agents, dict(_old_and_new(text, known) for text in labels), out)
+    show_rankings(results)
+    show_ending(results)
 
 
 def _old_and_new(text: str, known: Sequence[str]) -> tuple[str, str]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from rich.text import Text
 
 import menace_agents
@@ -115,13 +114,12 @@ def _stop(agent: str, training: Training, save: Path | None, flags: dict[str, An
 
 def _draw(learner: Learner, path: Path) -> None:
     first = [box for box in boxes(learner) if box.move <= 2][:48] if has_boxes(learner) else []
-    figure = draw_boxes(first, "Beads in the early boxes") if first else _figure(learner)
+    if first:
+        figure = draw_boxes(first, "Beads in the early boxes")
+    else:
+        figure = draw_values(learner) if has_values(learner) else learner.agent.figure()
     save_picture(figure, path, COMMAND)
     say(f"Drawn in {path}")
-
-
-def _figure(learner: Learner) -> Figure:
-    return draw_values(learner) if has_values(learner) else learner.agent.figure()
 
 
 def _check_drawable(learner: Learner, path: Path) -> None:
@@ -131,21 +129,23 @@ def _check_drawable(learner: Learner, path: Path) -> None:
 
 
 def _introduce(agent: str, training: Training) -> None:
-    s, also = training.settings, ", which learns too" if training.other_learner else ""
+    seat, seed = training.settings.seat, training.settings.seed
+    also = ", which learns too" if training.other_learner else ""
     alone = training.opponent is None or training.learner.agent_spec.self_play
     against = "itself" if alone else training.opponent_label
     say(f"{agent} learns {training.game.title} against {against}{also}.", "bold")
-    say(f"Seat: {f'both, and {s.seat} for its score' if alone else s.seat}. Seed: {s.seed}.")
+    say(f"Seat: {f'both, and {seat} for its score' if alone else seat}. Seed: {seed}.")
     if training.note:
         say(training.note, "yellow")
     if has_boxes(training.learner):
-        needed = Counter(box.move for box in boxes(training.learner, "random" if alone else s.seat))
+        needed = Counter(box.move for box in boxes(training.learner, "random" if alone else seat))
         say(f"Boxes needed: {' + '.join(map(str, needed.values()))} = {needed.total():,}")
     say(f"\n{'games':>19}     win    draw    loss  # win  = draw  . loss", "bold")
 
 
 def _show_block(block: Block) -> None:
-    shares = np.array(block[2:]) / sum(block[2:])
+    counts = np.array([block.won, block.drawn, block.lost])
+    shares = counts / counts.sum()
     widths = np.diff(np.r_[0, shares.cumsum() * BAR].round().astype(int))
     numbers = f"{f'{block.first:,}-{block.last:,}':>19}" + "".join(f"{s:8.1%}" for s in shares)
     bars = ((shade * n, colour) for (shade, colour), n in zip(SHADES, widths, strict=True))
@@ -153,13 +153,15 @@ def _show_block(block: Block) -> None:
 
 
 def _conclude(agent: str, training: Training) -> None:
-    s, other_learner = training.settings, training.other_learner
-    if s.until or training.unplayed:
+    settings, other_learner = training.settings, training.other_learner
+    if settings.until or training.unplayed:
         say()
     if training.proved_at is not None:
-        say(f"Proved after {training.proved_at:,} games: {s.until}, for greedy play.", "bold")
-    elif s.until:
-        say(f"Not proved within {s.games:,} games: {s.until}.", "bold")
+        say(
+            f"Proved after {training.proved_at:,} games: {settings.until}, for greedy play.", "bold"
+        )
+    elif settings.until:
+        say(f"Not proved within {settings.games:,} games: {settings.until}.", "bold")
     if training.unplayed:
         say(f"It returned with {training.unplayed:,} games unplayed; its last policy played those.")
     if training.audit.simulated:
@@ -167,7 +169,7 @@ def _conclude(agent: str, training: Training) -> None:
     if training.audit.note and not training.learner.agent_spec.built_in:
         say(f"\nA comparison would not rank this run: it {training.audit.note}.", "yellow")
     met = {training.opponent_label: training.opponent} if training.opponent else {}
-    sides = [(agent, training.learner, s.seat, met | training.scorers)]
+    sides = [(agent, training.learner, settings.seat, met | training.scorers)]
     if other_learner:
         first = {agent: get_player(training.game, training.learner.policy)}
         sides.append((training.opponent_label, other_learner, other_learner.seat, first))
@@ -185,7 +187,7 @@ def _conclude(agent: str, training: Training) -> None:
             opponents |= {name: get_player(learner.game, name) for name in OPPONENTS}
         kind = "exact" if exact else "sampled"
         say(f"\nFinal {kind} score of {name}, seat {seat}", "bold")
-        show_scores(score_rows(learner, learner.game, opponents, seat, seed=s.seed))
+        show_scores(score_rows(learner, learner.game, opponents, seat, seed=settings.seed))
 
 
 def _facts(learner: Learner) -> list[str]:
@@ -200,10 +202,8 @@ def _facts(learner: Learner) -> list[str]:
 def _first_beads(box: Box) -> str:
     """By kind of square in tic-tac-toe, and by colour in a game whose pieces move."""
     if box.game.name != "tictactoe":
-        held = (
-            f"{box.colour(a).name} {bead_count(box.beads[a])}"
-            for a in box.colours.nonzero()[0].tolist()
-        )
+        colours = np.flatnonzero(box.colours).tolist()
+        held = [f"{box.colour(each).name} {bead_count(box.beads[each])}" for each in colours]
         return f"Beads in box {box.number}: {', '.join(held)}"
     places = np.array(PLACES)
     counts = [

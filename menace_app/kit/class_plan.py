@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from reportlab.lib.colors import lightgrey
 from reportlab.lib.units import mm
 from reportlab.platypus import Table
@@ -53,9 +54,7 @@ def class_plan(kit: Kit, width: float) -> list[Any]:
         ("LINEBELOW", *ALL, 0.5, lightgrey),
     ]
     lost = kit.forecasts["careful"].rewards[:, :GAMES] < 0
-    early, late = (
-        half.sum(axis=1).mean() for half in (lost[:, : GAMES // 2], lost[:, GAMES // 2 :])
-    )
+    early, late = (half.sum(axis=1).mean() for half in np.hsplit(lost, 2))
     expect = (
         f"In simulation, a careful player wins {early:.1f} of the first ten games on average, and "
         f"{late:.1f} of the second ten. Luck hides that in some teams, so add up the whole class."

@@ -56,12 +56,12 @@ def colour_key(colours: Sequence[int], title: str, side: float) -> Any:
     """A board with each square's number, and the colour of bead that stands for it."""
     drawing = Drawing(3 * side, 3 * side + 5 * mm)
     drawing.add(text(0, 3 * side + 1.5 * mm, title, 10, bold=True))
-    for square, (name, paint) in enumerate(SQUARE_COLOURS[colour] for colour in colours):
-        (x, y), ink = _centre(square, side), toColor(Colour(name, paint).ink)
-        paints = {"fillColor": HexColor(paint), "strokeWidth": 0.5}
+    for square, colour in enumerate(SQUARE_COLOURS[number] for number in colours):
+        (x, y), ink = _centre(square, side), toColor(colour.ink)
+        paints = {"fillColor": HexColor(colour.paint), "strokeWidth": 0.5}
         drawing.add(Rect(x - side / 2, y - side / 2, side, side, **paints))
         drawing.add(text(x - 0.45 * side, y + side / 2 - 7, str(square), 7, fillColor=ink))
-        drawing.add(centred(x, y - 2, name, side / 3.6, fillColor=ink))
+        drawing.add(centred(x, y - 2, colour.name, side / 3.6, fillColor=ink))
     return drawing
 
 
@@ -81,9 +81,8 @@ def end_label(box: Box) -> Any:
     for place, words in enumerate(_contents(box)):
         column, row = divmod(place, rows)
         size = _fit(words, min(BEAD_LIST_POINTS, pitch), room - 1)
-        drawing.add(
-            text(height - 1 + column * room, height - 3.3 * mm - (row + 1) * pitch, words, size)
-        )
+        x, y = height - 1 + column * room, height - 3.3 * mm - (row + 1) * pitch
+        drawing.add(text(x, y, words, size))
     return drawing
 
 
@@ -106,9 +105,8 @@ def placed(drawing: Any, x: float, y: float) -> Any:
 
 
 def text(x: float, y: float, words: str, size: float, bold: bool = False, **style: Any) -> Any:
-    return String(
-        x, y, words, fontName="Helvetica-Bold" if bold else "Helvetica", fontSize=size, **style
-    )
+    font = "Helvetica-Bold" if bold else "Helvetica"
+    return String(x, y, words, fontName=font, fontSize=size, **style)
 
 
 def centred(x: float, y: float, words: str, size: float, **style: Any) -> Any:
@@ -143,9 +141,8 @@ def _outline(size: tuple[float, float]) -> Any:
 
 
 def _contents(box: Box) -> list[str]:
-    return [
-        f"{box.beads[a]:.0f} {box.colour(a).name}" for a in np.flatnonzero(box.colours).tolist()
-    ]
+    colours = np.flatnonzero(box.colours).tolist()
+    return [f"{box.beads[each]:.0f} {box.colour(each).name}" for each in colours]
 
 
 def _fit(words: str, size: float, room: float) -> float:

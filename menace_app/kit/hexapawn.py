@@ -82,7 +82,7 @@ def guide(kit: Kit, width: float) -> list[Any]:
         paragraph(build),
         *steps("Make the machine's move", moving),
         example(kit, width),
-        *pages.after_the_game(kit, ("win", "loss")),
+        *pages.after_the_game(kit, can_draw=False),
         *pages.forecast(kit, "Try your best to win: it learns from losing."),
         *map(paragraph, outlook(kit)),
     ]
@@ -104,7 +104,7 @@ def outlook(kit: Kit) -> list[str]:
         f"own. Here a board always shares a box with its mirror image, so {len(kit.boxes)} are "
         "enough."
     )
-    gardners = (kit.learner.view, kit.learner.settings.rule) == ("canonical", "gardner")
+    gardners = kit.learner.view == "canonical" and kit.learner.settings.is_gardners
     return [losses, fewer] if gardners else [losses]
 
 
@@ -139,10 +139,7 @@ def example(kit: Kit, width: float) -> Any:
         (board(marks, side), f"<b>An example.</b> It is the machine's move {box.move}."),
         (label(kit, box), f"This label shows that board. Say that you draw a {name} bead."),
         (board(marks, side, [arrow]), f"The machine follows the {name} arrow."),
-        (
-            board(moved, side, [Arrow(*squares_of(reply))]),
-            f"You make this move, and win.{loss}",
-        ),
+        (board(moved, side, [Arrow(*squares_of(reply))]), f"You make this move, and win.{loss}"),
     ]
     return strip(panels, [share * width for share in (0.21, 0.33, 0.21, 0.25)])
 

@@ -94,16 +94,16 @@ def forecast(kit: Kit, lead: str) -> list[Any]:
     return [heading("What to expect"), paragraph(words), figures(rows)]
 
 
-def after_the_game(kit: Kit, endings: Sequence[str]) -> list[Any]:
-    """The machine's own rule. `endings` names the settings that apply: win, draw and loss."""
-    s, cases = kit.learner.settings, {"win": "won", "draw": "drew", "loss": "lost"}
-    last_only = s.rule == "gardner"
+def after_the_game(kit: Kit, can_draw: bool) -> list[Any]:
+    """The machine's own rule."""
+    settings = kit.learner.settings
+    last_only = settings.is_gardners
 
     def change(beads: float) -> str:
         bead = "its last bead" if last_only else "the bead"
         if beads == 0:
             return "put every bead back"
-        if beads > 0 and s.reward == "remove":
+        if beads > 0 and settings.reward == "remove":
             words = f"put {bead} back, and take away {beads:g} of every other colour"
         elif beads > 0:
             words = f"put {bead} back, and add {beads:g} more of that colour"
@@ -113,11 +113,14 @@ def after_the_game(kit: Kit, endings: Sequence[str]) -> list[Any]:
                 words += f", with {-beads - 1:g} more of that colour"
         return f"{words}. Put any earlier beads back in their boxes" if last_only else words
 
-    items = [f"<b>If the machine {cases[e]}:</b> {change(getattr(s, e))}." for e in endings]
-    if s.fade < 1 and not last_only:
-        items.append(f"Multiply the change by {s.fade:g} for each box back from the last.")
-    if s.empty == "refill":
-        fresh = ", ".join(f"{s.start(turn):g}" for turn in range(kit.boxes[-1].move))
+    cases = {"won": settings.win, "drew": settings.draw, "lost": settings.loss}
+    if not can_draw:
+        del cases["drew"]
+    items = [f"<b>If the machine {case}:</b> {change(beads)}." for case, beads in cases.items()]
+    if settings.fade < 1 and not last_only:
+        items.append(f"Multiply the change by {settings.fade:g} for each box back from the last.")
+    if settings.empty == "refill":
+        fresh = ", ".join(f"{settings.start(turn):g}" for turn in range(kit.boxes[-1].move))
         items.append(
             "If a box is now empty, refill it with each colour on its label: "
             f"{fresh} beads of each, for the machine's first move, its second, and so on."
@@ -132,8 +135,8 @@ def exceptions(kit: Kit) -> list[str]:
     settings, found = kit.learner.settings, []
     if settings.empty == "resign":
         found.append("If the box is empty, the machine gives up, and has lost.")
-        if settings.rule == "gardner":
+        if settings.is_gardners:
             found[0] += " Its last bead is then the one from its move before."
-    if settings.rule != "gardner":
+    if not settings.is_gardners:
         found.append("If the machine has only one possible move, it makes it without a box.")
     return found

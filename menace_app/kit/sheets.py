@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from reportlab.graphics.shapes import Drawing, Line, Polygon, Rect
+from reportlab.graphics.shapes import Drawing, Group, Line, Polygon, Rect
 from reportlab.lib.colors import Color, black, gray, white
 from reportlab.lib.units import mm
 
 from menace_app.kit.contents import Kit
-from menace_app.kit.drawings import board, centred, piece, placed, text
+from menace_app.kit.drawings import PAWNS, board, centred, piece, placed, text
 from menace_app.kit.pages import PLAYERS, heading, paragraph, title
 from menace_gym.arrays import Ints
 
@@ -34,7 +34,8 @@ def playing_board(
     for place, mark in enumerate(pieces):
         dashed = {"fillColor": None, "strokeColor": gray, "strokeDashArray": [3, 2]}
         cut_outs.add(Rect(place * side, 0, side, side, strokeWidth=0.5, **dashed))
-        cut_outs.add(piece(mark, (place + 0.5) * side, side / 2, side * (1 if numbered else 1.7)))
+        scale = 1.7 if mark in PAWNS else 1
+        cut_outs.add(piece(mark, (place + 0.5) * side, side / 2, side * scale))
     drawing.hAlign = cut_outs.hAlign = "CENTER"
     return [title("The board"), drawing, heading("Pieces to cut out"), cut_outs]
 
@@ -129,7 +130,7 @@ def _add_lines(drawing: Any, grid: Grid) -> None:
         if row % 5 == 0:
             drawing.add(text(MARGIN - 4, left[1] - 3, str(score), 9, textAnchor="end"))
     drawing.add(centred(MARGIN + grid.width / 2, 3 * mm, "Games played", 10))
-    upright = placed(Drawing(0, 0, centred(0, 0, "The machine's wins minus its losses", 10)), 0, 0)
+    upright = Group(centred(0, 0, "The machine's wins minus its losses", 10))
     upright.translate(2 * mm, MARGIN + grid.height / 2)
     upright.rotate(90)
     drawing.add(upright)
@@ -141,9 +142,8 @@ def _add_legend(drawing: Any, grid: Grid, bands: Mapping[str, str]) -> None:
     drawing.add(Rect(left, top - tall, 110 * mm, tall, fillColor=white, strokeWidth=0.3))
     for row, (opponent, name) in enumerate(bands.items()):
         y = top - (5.5 + 5 * row) * mm
-        drawing.add(
-            Rect(left + 2 * mm, y - 1, 6 * mm, 3 * mm, fillColor=SHADES[opponent], strokeWidth=0.3)
-        )
+        paints = {"fillColor": SHADES[opponent], "strokeWidth": 0.3}
+        drawing.add(Rect(left + 2 * mm, y - 1, 6 * mm, 3 * mm, **paints))
         drawing.add(text(left + 10 * mm, y, f"{name}: against {PLAYERS[opponent]}", 9))
 
 

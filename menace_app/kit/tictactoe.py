@@ -49,9 +49,8 @@ def index(kit: Kit) -> list[IndexEntry]:
     for position, box, squares in kit.situations:
         marks = np.array(kit.game.words(position))
         crosses, noughts = ("".join(map(str, np.flatnonzero(marks == mark))) for mark in "XO")
-        entries.append(
-            IndexEntry(crosses, noughts, box.number, KEYS[symmetries.index(squares.tolist())])
-        )
+        key = KEYS[symmetries.index(squares.tolist())]
+        entries.append(IndexEntry(crosses, noughts, box.number, key))
     return sorted(entries, key=lambda entry: (len(entry.crosses), entry))
 
 
@@ -81,7 +80,7 @@ def guide(kit: Kit, entries: list[IndexEntry], width: float) -> list[Any]:
         *steps("Build the machine", build),
         *steps("Make the machine's move", moving),
         example(kit, entries, width),
-        *pages.after_the_game(kit, ("win", "draw", "loss")),
+        *pages.after_the_game(kit, can_draw=True),
         *pages.forecast(kit, "With so many boxes, it needs more than one lesson."),
     ]
 
@@ -93,7 +92,8 @@ def example(kit: Kit, entries: list[IndexEntry], width: float) -> Any:
     box, squares = kit.boxes[entry.box - 1], kit.game.symmetries.actions[KEYS.index(entry.key)]
     colour = max(np.flatnonzero(box.colours).tolist(), key=lambda each: squares[each] != each)
     side = 11 * mm
-    marks = ["X" * (str(s) in entry.crosses) + "O" * (str(s) in entry.noughts) for s in range(9)]
+    taken = dict.fromkeys(entry.crosses, "X") | dict.fromkeys(entry.noughts, "O")
+    marks = [taken.get(digit, "") for digit in "012345678"]
     name, square, mark = box.colour(colour).name, squares[colour], MARKS[kit.seat]
     panels = [
         (

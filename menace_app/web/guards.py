@@ -50,11 +50,10 @@ def port() -> str:
 
 def _own_origin_only() -> None:
     own = request.host_url.rstrip("/")
-    asked = request.host.partition(":")[2] or "80"
-    if asked != port() or request.headers.get("Origin", own) != own:
-        abort(403, "This server answers its own page only.")
-    from_elsewhere = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
-    if from_elsewhere and request.path.startswith("/api/"):
+    other_port = (request.host.partition(":")[2] or "80") != port()
+    other_origin = request.headers.get("Origin", own) != own
+    other_site = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
+    if other_port or other_origin or (other_site and request.path.startswith("/api/")):
         abort(403, "This server answers its own page only.")
 
 

@@ -19,10 +19,22 @@ from menace_gym.inputs.specs import typed
 
 MAX_UPLOAD, MAX_UNPACKED, MAX_HEADER = 2_000_000, 32_000_000, 20_000
 MAX_SIZES = {
-    **{"net_arch": 1024, "width": 128, "n_quantiles": 64, "population": 200, "epochs": 5000},
-    **{"n_envs": 16, "n_steps": 4096, "batch_size": 1024, "buffer_size": 100_000},
-    **{"n_epochs": 30, "n_critic_updates": 30, "cg_max_steps": 30, "planning": 200},
-    **{"simulations": 1000, "self_play_simulations": 200, "reuse": 16},
+    "net_arch": 1024,
+    "width": 128,
+    "n_quantiles": 64,
+    "population": 200,
+    "epochs": 5000,
+    "n_envs": 16,
+    "n_steps": 4096,
+    "batch_size": 1024,
+    "buffer_size": 100_000,
+    "n_epochs": 30,
+    "n_critic_updates": 30,
+    "cg_max_steps": 30,
+    "planning": 200,
+    "simulations": 1000,
+    "self_play_simulations": 200,
+    "reuse": 16,
 }
 """The options by which one file could take the server's memory or time. Lists are added up."""
 MAX_NAME = 40
@@ -50,7 +62,7 @@ def uploaded(content: bytes, games: Mapping[str, Game], seed: int) -> Learner:
             f"That machine plays {game[:80]}, which is not on this page. To add a game, start the "
             "server with --game."
         )
-    for key in (key for key, size in sizes.items() if size > MAX_SIZES[key]):
+    if key := next((key for key, size in sizes.items() if size > MAX_SIZES[key]), None):
         raise InputError(
             f"That machine is too large to upload: its {key} is over {MAX_SIZES[key]:,}. To play "
             "it, name its file when you start the server."
@@ -83,9 +95,8 @@ def setting(game: Game, option: str, text: str) -> Any:
     try:
         Menace.check(game, {option: value})
     except InputError:
-        raise InputError(
-            f"{label(option)} must be {_allowed(option)}, not “{text[:40]}”."
-        ) from None
+        message = f"{label(option)} must be {_allowed(option)}, not “{text[:40]}”."
+        raise InputError(message) from None
     return value
 
 

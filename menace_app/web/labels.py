@@ -21,7 +21,7 @@ def unusual_settings(learner: Learner) -> str:
     """
     spec = learner.agent_spec
     usual = {name: option.default for name, option in options_of(spec.kind).items()}
-    if is_menace(learner) and learner.settings.rule == "gardner":
+    if is_menace(learner) and learner.settings.is_gardners:
         usual |= GARDNERS
     unusual = [
         f"{name}={spelt(value)}"

@@ -27,27 +27,14 @@ SPECS = {GARDNER: "menace,rule=gardner"}
 """For the names on the menu that are not themselves specs."""
 MAX_TINY = 20_000
 """The most positions in a game for which a pass over them all goes unnoticed."""
-TABLES = (
-    *("menace", "menace-tuned", "pegasus"),
-    *("q", "sarsa", "montecarlo", "dyna", "afterstate", "reinforce"),
-)
+MICHIES_MACHINES = ("menace", "menace-tuned", "pegasus")
+TABLES = (*MICHIES_MACHINES, "q", "sarsa", "montecarlo", "dyna", "afterstate", "reinforce")
 """In a game too large to list, they would only fill the memory."""
 THOROUGH = ("swift", "genetic", "backprop")
 """They pass over every position as they learn."""
-OTHERS = (
-    "hebbian",
-    "ntuple",
-    "ppo-compiled",
-    "dqn-compiled",
-    "a2c-compiled",
-    "ppo",
-    "dqn",
-    "a2c",
-    "qrdqn",
-    "trpo",
-    "mcts",
-    "alphazero",
-)
+COMPILED_NETWORKS = ("ppo-compiled", "dqn-compiled", "a2c-compiled")
+SB3 = ("ppo", "dqn", "a2c", "qrdqn", "trpo")
+OTHERS = ("hebbian", "ntuple", *COMPILED_NETWORKS, *SB3, "mcts", "alphazero")
 
 _preparing = threading.Lock()
 
@@ -73,7 +60,7 @@ def usual_seat(game: Game) -> str:
 
 
 def name_on_menu(learner: Learner) -> str:
-    is_gardners = learner.name == "menace" and learner.settings.rule == "gardner"
+    is_gardners = learner.name == "menace" and learner.settings.is_gardners
     return GARDNER if is_gardners and GARDNER in machines_for(learner.game) else learner.name
 
 
@@ -85,6 +72,7 @@ def machines_for(game: Game) -> tuple[str, ...]:
         except InputError:
             return False
 
-    learners = TABLES * is_listed(game) + THOROUGH * is_tiny(game) + OTHERS
+    tables = TABLES if is_listed(game) else ()
+    thorough = THOROUGH if is_tiny(game) else ()
     own = (GARDNER,) if isinstance(game, Hexapawn) else ()
-    return (*own, *filter(plays, learners), *opponents_in(game))
+    return (*own, *filter(plays, tables + thorough + OTHERS), *opponents_in(game))

@@ -3,14 +3,18 @@
 from collections.abc import Callable, Generator
 from copy import deepcopy
 from functools import partial
+from math import ceil
 from secrets import token_hex
 from typing import NamedTuple
 
 import numpy as np
 
 from menace_agents import Learner
+from menace_agents.core.abilities import HoldsArrays
 from menace_agents.core.saving import pack
 from menace_agents.core.snapshot import Snapshot
+from menace_agents.search.alphazero import AlphaZero
+from menace_agents.search.mcts import MCTS
 from menace_agents.tabular.agent import TableAgent
 from menace_agents.tabular.matchboxes import is_menace
 from menace_agents.tabular.menace_variants import MICHIES
@@ -55,8 +59,7 @@ class Room:
         self.game, self.seat, self.history = game, seat, history or History()
         self.session = PlaySession(machine, game, rng)
         self.learner = learner = self.session.learner
-        searches = getattr(getattr(learner, "settings", None), "simulations", 0)
-        self.exact = bool(learner) and is_tiny(game) and not searches
+        self.exact = learner is not None and is_tiny(game) and not _searches(learner)
         """Can it be asked about every position, after every game?"""
         self.reading: dict[str, dict[str, float]] = {}
         """How it does now against each opponent."""
@@ -71,6 +74,13 @@ class Room:
     @property
     def learns(self) -> bool:
         return self.learner is not None and self.learner.agent_spec.learns
+
+    @property
+    def can_be_kept(self) -> bool:
+        """A plug-in is kept as a table of its policy, which needs a listed game."""
+        if not self.learner or not self.learns:
+            return False
+        return is_listed(self.game) or isinstance(self.learner.agent, HoldsArrays)
 
     @property
     def teachers(self) -> tuple[str, ...]:
@@ -135,7 +145,8 @@ class Room:
     def new_game(self, likeliest: bool | None = None) -> None:
         if likeliest and not self.unbeatable:
             raise InputError("That is for a machine that has earned the badge.")
-        self.session.likeliest = self.session.likeliest if likeliest is None else likeliest
+        if likeliest is not None:
+            self.session.likeliest = likeliest
         self._set_up()
         self._count_if_over()
 
@@ -160,7 +171,7 @@ class Room:
             )
         self.history.teacher, self.session.likeliest = teacher, False
         compiled = self.learner.agent_spec.is_compiled(self.game)
-        stride = -(-games // READINGS)
+        stride = ceil(games / READINGS)
         size = min(stride, MAX_COMPILED_STRETCH if compiled else MAX_STRETCH)
         self.session.leave()
         self._weaknesses = None
@@ -222,3 +233,7 @@ class Room:
         if not trace.points or trace.points[-1][0] < self.history.games:
             chances = {n: {e: round(r[e], 4) for e in ENDINGS} for n, r in self.reading.items()}
             trace.add(self.history.games, chances)
+
+
+def _searches(learner: Learner) -> bool:
+    return isinstance(learner.agent, MCTS | AlphaZero) and learner.settings.simulations > 0

@@ -21,6 +21,7 @@ from menace_app.web.visitor import Key, Visitor
 from menace_gym import Game, InputError, get_game
 
 T = TypeVar("T")
+Work = Callable[[Visitor], Any]
 MAX_JSON = 2000
 KINDS = {str: "text", int: "a whole number", bool: "true or false"}
 OUT_OF_DATE = (
@@ -56,7 +57,7 @@ def app_for(lobby: Lobby, invitation: Invitation | None) -> Flask:
         visitor.keep()
         return app.json.response(state.describe(visitor) | {"shared": bool(invitation)})  # type: ignore[return-value]
 
-    def api(method: str, name: str, work: Callable[[Visitor], Any], stale: bool = False) -> None:
+    def api(method: str, name: str, work: Work, stale: bool = False, urgent: bool = True) -> None:
         """A route that answers with what `work` returns, or else with the visitor's state.
 
         A page that shows something other than the server has is refused, unless `stale` will do.
@@ -65,7 +66,7 @@ def app_for(lobby: Lobby, invitation: Invitation | None) -> Flask:
         def view() -> Any:
             with (
                 lobby.visit(guards.browser(), request.remote_addr or "") as visitor,
-                nullcontext() if work is train else scheduler.urgently(),
+                scheduler.urgently() if urgent else nullcontext(),
             ):
                 if not _go_to_page(visitor) and not stale:
                     visitor.notice = OUT_OF_DATE
@@ -90,12 +91,12 @@ def app_for(lobby: Lobby, invitation: Invitation | None) -> Flask:
     api("GET", "beat", lambda v: coach.winning_line(v.room))
     api("GET", "faults", lambda v: faults.faulty_boxes(v.room))
     api("GET", "download", _download)
-    api("POST", "enter", lambda v: v.enter(Key(*(_field(k, str) for k in Key._fields))), stale=True)
+    api("POST", "enter", _enter, stale=True)
     api("POST", "new", _new_game)
     api("POST", "move", _move)
-    api("POST", "train", train)
+    api("POST", "train", train, urgent=False)
     api("POST", "reset", lambda v: v.reset(_settings(v.room.game)))
-    api("POST", "undo", lambda v: v.bring_back())
+    api("POST", "undo", Visitor.bring_back)
     api("POST", "upload", lambda v: v.upload(request.get_data()), stale=True)
     api("POST", "open", lambda v: v.bring_back(_field("id", str)), stale=True)
     api("POST", "rename", lambda v: v.rename(_field("id", str), _field("name", str)), stale=True)
@@ -139,6 +140,10 @@ def _settings(game: Game) -> dict[str, Any]:
     return {name: setting(game, name, _field(name, str)) for name in given}
 
 
+def _enter(visitor: Visitor) -> None:
+    visitor.enter(Key(_field("game", str), _field("machine", str), _field("seat", str)))
+
+
 def _new_game(visitor: Visitor) -> None:
     chosen = request.is_json and "likeliest" in _body()
     visitor.room.new_game(_field("likeliest", bool) if chosen else None)
@@ -157,7 +162,8 @@ def _download(visitor: Visitor) -> Response:
         content = visitor.shelf.read(entry)[0]
     else:
         content, entry = visitor.room.file(), visitor.entry()
-    return send_file(BytesIO(content), "application/zip", True, file_name(entry))
+    name = file_name(entry)
+    return send_file(BytesIO(content), "application/zip", as_attachment=True, download_name=name)
 
 
 def _invite(invitation: Invitation) -> dict[str, Any]:

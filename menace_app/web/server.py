@@ -98,10 +98,8 @@ def _announce(port: int, invitation: Invitation | None) -> None:
     invitation.picture(port).terminal(picture, compact=True)
     say(picture.getvalue().rstrip("\n"), "bright_white on black")
     if invitation.addresses == (LOOPBACK,):
-        say(
-            f"Only this computer can reach {LOOPBACK}. Phones need a network that it is on.",
-            "yellow",
-        )
+        alone = f"Only this computer can reach {LOOPBACK}. Phones need a network that it is on."
+        say(alone, "yellow")
     else:
         say(
             "Anyone on this network who has the link can join. The page can show the QR code large."

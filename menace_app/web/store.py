@@ -115,11 +115,11 @@ class Shelf:
 
     def read(self, entry: Entry) -> tuple[bytes, str]:
         """A machine's file, and its history."""
-        for agent, history in self._run(
-            "SELECT agent, history FROM machines WHERE id = ?", entry.id
-        ):
-            return agent, history
-        raise InputError("That machine has been deleted.")
+        rows = self._run("SELECT agent, history FROM machines WHERE id = ?", entry.id)
+        if not rows:
+            raise InputError("That machine has been deleted.")
+        [(agent, history)] = rows
+        return agent, history
 
     def write(self, entry: Entry, agent: bytes, history: str) -> None:
         size = len(agent) + len(history)
@@ -144,7 +144,9 @@ class Shelf:
         [(count, *used)] = self._run(
             "SELECT TOTAL(browser = ?), TOTAL(size * (browser = ?)), TOTAL(size * (device = ?)), "
             "TOTAL(size) FROM machines",
-            *(self._browser, self._browser, self.device),
+            self._browser,
+            self._browser,
+            self.device,
         )
         advice = "Download and delete one under “Your machines”, to make room."
         if one_more and count >= MAX_MACHINES:

@@ -23,7 +23,6 @@ from menace_app.web.room import Room
 from menace_app.web.store import Entry, Shelf
 from menace_gym import Game, InputError
 from menace_gym.errors import one_of
-from menace_gym.listing import is_listed
 from menace_gym.opponents.players import SEAT_NAMES, names_opponent
 
 MAX_OPEN, MAX_UNFINISHED = 4, 12
@@ -39,6 +38,11 @@ class Key(NamedTuple):
     machine: str
     seat: str
 
+    @property
+    def earlier_guest(self) -> bool:
+        """A guest of another day goes by its `_fingerprint`, and has no place on the menu."""
+        return self.machine.startswith(f"{GUEST}:")
+
 
 @dataclass
 class Place:
@@ -53,6 +57,10 @@ class Place:
     """The stamp that the store had in this place then. Another server may have changed it."""
     size: int = 0
     """Of its file. 0 until it is in the store."""
+
+    @property
+    def unwritten(self) -> bool:
+        return self.room.can_be_kept and self.room.stamp != self.written
 
 
 class Visitor:
@@ -87,13 +95,14 @@ class Visitor:
     def menu(self) -> dict[str, list[str]]:
         """Each game's machines, with the guest, and any other kind that has been uploaded."""
         menu = {name: list(machines_for(game)) for name, game in self.games.items()}
-        for game, machine, _ in (self._start, *self.kept().values()):
-            if game in menu and machine not in menu[game] and ":" not in machine:
-                menu[game].insert(0 if machine == GUEST else len(menu[game]), machine)
+        for key in (self._start, *self.kept().values()):
+            machines = menu.get(key.game, [])
+            if key.machine not in machines and not key.earlier_guest:
+                machines.insert(0 if key.machine == GUEST else len(machines), key.machine)
         return menu
 
     def kept(self) -> dict[Entry, Key]:
-        """Its machines on disk. One that came from another day's guest has a colon in its name."""
+        """Its machines on disk."""
         return {
             e: Key(e.game, GUEST if e.machine == self._guest_name else e.machine, e.seat)
             for e in self.shelf.entries()
@@ -138,26 +147,18 @@ class Visitor:
 
     def check_space(self) -> None:
         """Refuse to let the machine learn what could not be kept."""
-        if self.keeps(self.room):
+        if self.room.can_be_kept:
             if self.place.size > inputs.MAX_UPLOAD:
                 raise InputError("This machine has grown too large to learn more on the page.")
             self.shelf.check_space(one_more=not self.place.size)
 
     def keep(self) -> None:
         """Write the machine, if it has changed."""
-        if self.keeps(self.room) and self.room.stamp != self.place.written:
+        if self.place.unwritten:
             try:
                 self._write(self.key, self.place)
             except InputError as error:
                 self.notice = f"{error} Download this machine, or it will be lost."
-
-    @staticmethod
-    def keeps(room: Room) -> bool:
-        """A plug-in is kept as a table of its policy, which needs a listed game."""
-        learner = room.learner
-        if not learner or not room.learns:
-            return False
-        return is_listed(room.game) or isinstance(learner.agent, HoldsArrays)
 
     def reset(self, options: dict[str, Any]) -> None:
         learner = self.room.learner
@@ -182,13 +183,14 @@ class Visitor:
             raise InputError("There is nothing to undo.")
         key = self.kept()[entry]
         if key in self._places and self._places[key].id == entry.id:
-            return self.enter(key)
+            self.enter(key)
+            return
         if entry.game not in self.games:
             raise InputError(f"To open that machine, start the server with the game {entry.game}.")
         place = self._opened(entry)
-        if ":" in key.machine and place.room.learner:
+        if key.earlier_guest and place.room.learner:
             key = key._replace(machine=name_on_menu(place.room.learner))
-        return self._put(key, place)
+        self._put(key, place)
 
     def rename(self, machine: str, name: str) -> None:
         self.shelf.rename(self.find(machine), inputs.machines_name(name))
@@ -208,10 +210,10 @@ class Visitor:
         """Give a place to another machine. The one that had it is set aside, unless it is blank."""
         earlier = self._places.get(key)
         blank = earlier if earlier and earlier.size and self._is_blank(earlier) else None
-        if self.keeps(place.room):
+        if place.room.can_be_kept:
             if not place.size:
                 self.shelf.check_space(one_more=not blank)
-            if earlier and earlier.room.stamp != earlier.written:
+            if earlier and earlier.unwritten:
                 self._write(key, earlier)
             place.placed = self.shelf.next_place()
             self._write(key, place)
@@ -225,8 +227,7 @@ class Visitor:
         self._places.pop(key, None)
         self._places[key], self.key = place, key
         for age, (old, each) in enumerate(reversed(list(self._places.items()))):
-            unwritten = self.keeps(each.room) and each.room.stamp != each.written
-            if age < (MAX_UNFINISHED if each.room.unfinished else MAX_OPEN) or unwritten:
+            if age < (MAX_UNFINISHED if each.room.unfinished else MAX_OPEN) or each.unwritten:
                 continue
             if old.machine != GUEST:  # A plug-in learns no more once it is read.
                 self._tell_if_unfinished(old, self._places.pop(old))

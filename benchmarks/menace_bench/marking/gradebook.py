@@ -46,7 +46,7 @@ class Gradebook:
         self.path = path
         self.sheet = sheet = read_sheet(path, (*NAMES, "Identifier"))
         self.column = _column_for_points(sheet, column, path)
-        self._possible = next(filter(_is_points_possible, sheet.rows), None)
+        self._points_possible = next(filter(_is_points_possible, sheet.rows), None)
 
     def fill(self, book: Markbook, points: Mapping[str, float], most: float, to: Path) -> Filling:
         """Write the copy. `most` is the top of the scale. No grade that is there is replaced."""
@@ -55,7 +55,9 @@ class Gradebook:
         students = [row for row in rows if not _is_points_possible(row) and self._name(row)]
         places = {
             name: [
-                at for at, row in enumerate(students) if self._is(mark.origin.student, name, row)
+                at
+                for at, row in enumerate(students)
+                if self._matches(mark.origin.student, name, row)
             ]
             for name, mark in sorted(book.submissions.items())
         }
@@ -72,9 +74,9 @@ class Gradebook:
         return filling
 
     def _enter(self, row: list[str], points: float, most: float, filling: Filling) -> None:
-        maximum = (
-            self._possible[self.column] if self._possible else self._cell(row, "Maximum Grade")
-        )
+        maximum = self._cell(row, "Maximum Grade")
+        if self._points_possible:
+            maximum = self._points_possible[self.column]
         filling.out_of = number_in(maximum)
         if filling.out_of:
             points = round(points * filling.out_of / most, 2)
@@ -85,7 +87,7 @@ class Gradebook:
         elif number_in(there) != points:
             filling.kept.append(f"{self._name(row)} ({there}, and not {points:g})")
 
-    def _is(self, student: Student, submission: str, row: list[str]) -> bool:
+    def _matches(self, student: Student, submission: str, row: list[str]) -> bool:
         """A platform's own id decides where the sheet has it, and otherwise a name or a login."""
         name = self._name(row)
         if student.platform == "canvas" and self.sheet.column("ID") is not None:

@@ -143,7 +143,7 @@ def read_markbook(out: Path) -> Markbook | None:
     try:
         content = json.loads(stored)
         version = content["version"] if content["format"] == FORMAT else None
-        book = TypeAdapter(Markbook).validate_python(content) if version in (1, 2) else None
+        book = TypeAdapter(Markbook).validate_python(content) if version in (1, VERSION) else None
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is damaged. To mark afresh, choose another --out.") from None
     if book is None:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,13 +21,13 @@ from menace_bench.marking.markbook import (
     Origin,
     read_markbook,
 )
-from menace_bench.marking.marks_table import points_of, read_additions, write_marks
+from menace_bench.marking.marks_table import read_additions, write_marks
 from menace_bench.marking.pages import page_of, write_pages
 from menace_bench.marking.returning import write_feedback_zip
 from menace_bench.marking.scale import Scale, parse, scale_of
-from menace_bench.marking.scoring import mark_of, mark_of_trial
-from menace_bench.marking.submissions import Files, Submission, find_submissions
-from menace_bench.marking.trial import Tryout, try_out
+from menace_bench.marking.scoring import mark_of, mark_of_tryout
+from menace_bench.marking.submissions import Submission, Work, find_submissions
+from menace_bench.marking.tryout import Tryout, try_out
 from menace_bench.running import cluster
 from menace_bench.running.checksums import checksum_of_agent
 from menace_bench.running.process import GB
@@ -37,7 +37,6 @@ from menace_bench.storage import folder
 from menace_gym import InputError
 from menace_gym.errors import one_of
 
-CHOICES = ("timeout", "memory", "hide_names", "scale")
 CURABLE = ("No module named", "Its process died")
 """In the note of a failure that may not happen again."""
 
@@ -89,7 +88,7 @@ def mark(
 ) -> Marked:
     """Mark a download, a folder or one file. `settings` are those of a study, and `Choices`."""
     path, out = path.expanduser(), out and out.expanduser()
-    chosen = {name: settings.pop(name) for name in CHOICES if name in settings}
+    chosen = {f.name: settings.pop(f.name) for f in fields(Choices) if f.name in settings}
     grades = _gradebook(gradebook, column, out)
     with ExitStack() as stack:
         download = find_submissions(path, out, stack)
@@ -104,7 +103,7 @@ def mark(
             parse(choices.scale)
         plan, shared = terms.settle(book, settings)
         address = plan.study.scheduler
-        client = address and stack.enter_context(cluster.connected(address))
+        client = stack.enter_context(cluster.connected(address)) if address else None
         out = out or folder.fresh_folder("mark")
         stack.enter_context(folder.locked(out))
         book = book or Markbook(shared, secrets.token_hex(8))
@@ -113,7 +112,8 @@ def mark(
             watcher.note(f"Passed over, as no submissions: {', '.join(download.others)}")
 
         _run_yardsticks(plan, book, watcher)
-        scale = _scale(book, choices)
+        times = {label: each.learning_time or 0.0 for label, each in book.yardsticks.items()}
+        scale = scale_of(choices.scale, times, book.settings["games"])
         for name in [one_of("submission", name, book.submissions) for name in forget]:
             _remove(book, name, out)
         new = _due(download.submissions, book, choices, watcher)
@@ -122,8 +122,8 @@ def mark(
         watcher.starting(book, len(new), out)
 
         tasks, record = terms.for_submissions(plan)
-        for submission, trial in _trials(list(new), tasks, choices, plan.study.jobs, client):
-            found = mark_of_trial(new[submission], trial, record, tasks)
+        for submission, tryout in _tryouts(list(new), tasks, choices, plan.study.jobs, client):
+            found = mark_of_tryout(new[submission], tryout, record, tasks)
             found = replace(found, origin=_origin(submission), limits=choices.limits)
             _enter(book, submission, found, out)
             watcher.marked(submission.name, found)
@@ -131,8 +131,7 @@ def mark(
         additions = read_additions(book, out)
         for name in sorted(additions.points.keys() & {each.name for each in new}):
             watcher.note(f"{name} was marked again, and keeps the points that you typed in.")
-        points = points_of(book, scale, additions)
-        write_marks(book, scale, additions, out)
+        points = write_marks(book, scale, additions, out)
         pages = write_pages(book, scale, points, out)
         return Marked(
             book=book,
@@ -153,11 +152,6 @@ def _gradebook(path: Path | None, column: str | None, out: Path | None) -> Grade
     if out and path.expanduser().resolve() == (out / GRADEBOOK).resolve():
         raise InputError(f"{path} is the copy that mark writes. Give the gradebook's own export.")
     return Gradebook(path, column)
-
-
-def _scale(book: Markbook, choices: Choices) -> Scale:
-    times = {label: mark.learning_time or 0.0 for label, mark in book.yardsticks.items()}
-    return scale_of(choices.scale, times, book.settings["games"])
 
 
 def _origin(submission: Submission) -> Origin:
@@ -239,22 +233,22 @@ def _run_yardsticks(plan: Plan, book: Markbook, watcher: Watcher) -> None:
             book.files |= run.files or {}
 
 
-def _trials(
+def _tryouts(
     submissions: list[Submission],
     tasks: list[Task],
     choices: Choices,
     jobs: int | None,
     client: Any,
 ) -> Iterator[tuple[Submission, Tryout]]:
-    """Each submission with its trial, as it finishes."""
+    """Each submission with its tryout, as it finishes."""
     new_worker = partial(Worker, int(choices.memory * GB), quiet=True)
     attempt = partial(_attempt, tasks=tasks, timeout=choices.timeout)
     if client:
         contents = [_content(submission) for submission in submissions]
-        for place, trial in cluster.each(client, lambda c: attempt(new_worker(), c), contents):
-            if isinstance(trial, str):  # The cluster lost it.
-                trial = Tryout(failure=trial, ours=True)
-            yield submissions[place], trial
+        for place, tryout in cluster.each(client, lambda c: attempt(new_worker(), c), contents):
+            if isinstance(tryout, str):  # The cluster lost it.
+                tryout = Tryout(failure=tryout, ours=True)
+            yield submissions[place], tryout
         return
 
     def try_one(worker: Worker, submission: Submission) -> tuple[Submission, Tryout]:
@@ -264,7 +258,7 @@ def _trials(
         yield from workers.each(try_one, submissions)
 
 
-def _content(submission: Submission) -> Files | Tryout:
+def _content(submission: Submission) -> Work | Tryout:
     """Its files, or the failure to read them."""
     try:
         return submission.files()
@@ -274,5 +268,5 @@ def _content(submission: Submission) -> Files | Tryout:
         return Tryout(failure=f"It cannot be read: {error.strerror}.", ours=True)
 
 
-def _attempt(worker: Worker, content: Files | Tryout, tasks: list[Task], timeout: float) -> Tryout:
+def _attempt(worker: Worker, content: Work | Tryout, tasks: list[Task], timeout: float) -> Tryout:
     return content if isinstance(content, Tryout) else try_out(worker, content, tasks, timeout)

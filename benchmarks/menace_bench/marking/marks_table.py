@@ -61,18 +61,14 @@ def read_additions(book: Markbook, out: Path) -> Additions:
     return additions
 
 
-def points_of(book: Markbook, scale: Scale, additions: Additions) -> dict[str, float]:
-    """By the scale for work that is ok, unless the teacher has given others."""
+def write_marks(book: Markbook, scale: Scale, additions: Additions, out: Path) -> dict[str, float]:
+    """Gives the points: the scale's for work that is ok, unless the teacher has given others."""
     by_scale = {
         name: scale.points(mark.learning_time)
         for name, mark in book.submissions.items()
         if mark.status == "ok" and mark.learning_time is not None
     }
-    return by_scale | additions.points
-
-
-def write_marks(book: Markbook, scale: Scale, additions: Additions, out: Path) -> None:
-    points, alike = points_of(book, scale, additions), defaultdict(list)
+    points, alike = by_scale | additions.points, defaultdict(list)
     for name, mark in sorted(book.submissions.items()):
         alike[mark.fingerprint].append(name)
         written = book.points_written.setdefault(name, [])
@@ -98,6 +94,7 @@ def write_marks(book: Markbook, scale: Scale, additions: Additions, out: Path) -
         rows.append([*(_shown(cells[column]) for column in COLUMNS), *own])
     rows += [[first, *[""] * (len(COLUMNS) - 1), *own] for first, own in additions.strays]
     write_sheet(Sheet([], [*COLUMNS, *additions.headings], rows), out / MARKS)
+    return points
 
 
 def _cells(name: str, mark: Mark, scale: Scale) -> dict[str, object]:

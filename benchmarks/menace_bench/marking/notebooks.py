@@ -15,6 +15,7 @@ EXPERIMENTS |= {"make", "make_env", "make_vec", "learn", "step", "reset", "input
 """A statement that comes to call any of these is an experiment."""
 DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+PARTS = (ast.Attribute, ast.Subscript)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +49,16 @@ class Statement:
         for node in ast.walk(self.node) if self.node and not self.defines else ():
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
                 found |= _owner_of(node.value.func)
-            elif isinstance(getattr(node, "ctx", None), ast.Store):
+            elif isinstance(node, PARTS) and isinstance(node.ctx, ast.Store):
                 found |= _owner_of(node)
         return found
 
     @cached_property
     def calls(self) -> set[str]:
         nodes = ast.walk(self.node) if self.node else ()
-        called = (node.func for node in nodes if isinstance(node, ast.Call))
-        return {getattr(each, "id", None) or getattr(each, "attr", "") for each in called}
+        called = [node.func for node in nodes if isinstance(node, ast.Call)]
+        functions = {each.id for each in called if isinstance(each, ast.Name)}
+        return functions | {each.attr for each in called if isinstance(each, ast.Attribute)}
 
     @property
     def defines(self) -> bool:
@@ -74,8 +76,8 @@ def statements_in(cell: Cell) -> Iterator[Statement]:
         return
     text = text_of(cell)
     for node in module.body:
-        decorators = getattr(node, "decorator_list", [])
-        node.lineno = decorators[0].lineno if decorators else node.lineno
+        if isinstance(node, DEFINITIONS) and node.decorator_list:
+            node.lineno = node.decorator_list[0].lineno
         source = (ast.get_source_segment(text, node) or "").split("\n")
         places = [line.place for line in cell[node.lineno - 1 :]]
         yield Statement(node, list(map(Line, places, source)))
@@ -129,7 +131,7 @@ def _experiments(statements: list[Statement], agent: str) -> set[str]:
 
 def _owner_of(node: ast.AST) -> set[str]:
     """`table` in `table[key].append`."""
-    if not isinstance(node, ast.Attribute | ast.Subscript):
+    if not isinstance(node, PARTS):
         return set()
     return {node.value.id} if isinstance(node.value, ast.Name) else _owner_of(node.value)
 

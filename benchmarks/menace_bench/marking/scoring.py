@@ -10,8 +10,8 @@ from menace_bench.analysis.eligibility import reasons
 from menace_bench.analysis.entries import AgentRuns
 from menace_bench.analysis.learning_time import mean_time
 from menace_bench.analysis.statistics import FEWEST_SEEDS
-from menace_bench.marking.markbook import Board, Mark, Score, Square
-from menace_bench.marking.trial import Tryout
+from menace_bench.marking.markbook import Board, Mark, Score, Square, Status
+from menace_bench.marking.tryout import Tryout
 from menace_bench.report import boards
 from menace_bench.results import gather
 from menace_bench.running.tasks import Task
@@ -24,16 +24,15 @@ WORSE_BY = 0.1
 """A rise in regret that counts, as a share of a random player's."""
 
 
-def mark_of_trial(checksum: str, trial: Tryout, record: Record, tasks: list[Task]) -> Mark:
-    """`record` is that of the tasks that the trial was given."""
-    if trial.failure:
-        mark = Mark(
-            checksum, "unmarked" if trial.ours else "failed", trial.failure, code=trial.code
-        )
+def mark_of_tryout(checksum: str, tryout: Tryout, record: Record, tasks: list[Task]) -> Mark:
+    """`record` is that of the tasks that the tryout was given."""
+    if tryout.failure:
+        status: Status = "unmarked" if tryout.ours else "failed"
+        mark = Mark(checksum, status, tryout.failure, code=tryout.code)
     else:
-        record = replace(record, agents=[replace(record.agents[0], view=trial.view)])
-        entries, runs = gather(record, trial.runs).entries, trial.runs.values()
-        flags = [*trial.flags, *(reason for entry in entries for reason in reasons(entry))]
+        record = replace(record, agents=[replace(record.agents[0], view=tryout.view)])
+        entries, runs = gather(record, tryout.runs).entries, tryout.runs.values()
+        flags = [*tryout.flags, *(reason for entry in entries for reason in reasons(entry))]
         if any(run.read_rules for run in runs):
             flags.append("read the rules out of the env")
         if any(run.simulated for run in runs):
@@ -41,14 +40,14 @@ def mark_of_trial(checksum: str, trial: Tryout, record: Record, tasks: list[Task
         mark = replace(
             mark_of(checksum, entries, flags),
             advice=_got_worse(entries),
-            boards=_costliest_boards(trial, tasks),
+            boards=_costliest_boards(tryout, tasks),
         )
     return replace(
         mark,
-        agent=trial.agent,
-        file=trial.file,
-        fingerprint=trial.fingerprint,
-        advice=trial.advice + mark.advice,
+        agent=tryout.agent,
+        file=tryout.file,
+        fingerprint=tryout.fingerprint,
+        advice=tryout.advice + mark.advice,
     )
 
 
@@ -95,8 +94,8 @@ def _got_worse(entries: Sequence[AgentRuns]) -> list[str]:
     ]
 
 
-def _costliest_boards(trial: Tryout, tasks: list[Task]) -> list[Board]:
-    runs = [trial.runs[task.key(task.seeds[0])] for task in tasks if task.explained]
+def _costliest_boards(tryout: Tryout, tasks: list[Task]) -> list[Board]:
+    runs = [tryout.runs[task.key(task.seeds[0])] for task in tasks if task.explained]
     splits = [run.regrets[tasks[0].scorers[0].label] for run in runs]
     costly = diagnose(splits, BOARDS_SHOWN).boards if splits else []
     return [_board(tasks[0].game, each, len(splits)) for each in costly if each.regret > 0]

@@ -20,11 +20,10 @@ class Sheet(NamedTuple):
     """None is shorter than the headings."""
     delimiter: str = ","
 
-    def column(self, *names: str) -> int | None:
-        """The place of the first of these headings that it has, in any letter case."""
+    def column(self, name: str) -> int | None:
+        """The place of a heading, in any letter case."""
         headings = [heading.strip().casefold() for heading in self.headings]
-        found = (headings.index(name.casefold()) for name in names if name.casefold() in headings)
-        return next(found, None)
+        return headings.index(name.casefold()) if name.casefold() in headings else None
 
 
 def read_sheet(path: Path, known: tuple[str, ...]) -> Sheet:
@@ -41,7 +40,7 @@ def read_sheet(path: Path, known: tuple[str, ...]) -> Sheet:
         for place, headings in enumerate(rows):
             below = [row + [""] * (len(headings) - len(row)) for row in rows[place + 1 :] if row]
             sheet = Sheet(rows[:place], headings, below, delimiter)
-            if sheet.column(*known) is not None:
+            if any(sheet.column(name) is not None for name in known):
                 return sheet
     raise InputError(f"{path} is no CSV file with a column called {' or '.join(known)}.")
 

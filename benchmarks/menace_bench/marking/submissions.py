@@ -34,7 +34,7 @@ class File(NamedTuple):
     """Its number in Canvas."""
 
 
-Files = dict[str, File]
+Work = dict[str, File]
 """By their paths inside the submission."""
 Entries = dict[str, list[Member]]
 """What lies at the top of a folder or a zip: by each name, the file or the files below it."""
@@ -52,7 +52,7 @@ class Submission:
     def newest_attachment(self) -> int:
         return max((member.attachment for member in self.members), default=0)
 
-    def files(self) -> Files:
+    def files(self) -> Work:
         """Its content. An `InputError` says what is wrong with it, and an `OSError` is ours."""
         files = _read(_unzipped(self.members))
         if not any(name.lower().endswith(CODE) for name in files):
@@ -97,7 +97,8 @@ def find_submissions(path: Path, out: Path | None, stack: ExitStack) -> Download
             for name, files in download.items():
                 entries.setdefault(name, []).extend(files)
         else:
-            entries[readable(each.name)], alone = members, each == path
+            entries[readable(each.name)] = members
+            alone = each == path
             if os.path.isdir(each) or alone:  # noqa: PTH112 (it does not raise if unreadable)
                 folders.add(readable(each.name))
     submissions, others = _by_student(entries, folders)
@@ -184,8 +185,8 @@ def _unzipped(members: list[Member]) -> Iterator[Member]:
             yield each._replace(path=member.path[:-1] + each.path, attachment=member.attachment)
 
 
-def _read(members: Iterable[Member]) -> Files:
-    files, total = Files(), 0
+def _read(members: Iterable[Member]) -> Work:
+    files, total = Work(), 0
     for member in members:
         if not member.path[-1].lower().endswith(DOCUMENTS):
             total += member.size
@@ -209,7 +210,7 @@ def _check_size(size: int, count: int) -> None:
         raise InputError(f"It is over the limit of {MAX_BYTES >> 20} MB or {MAX_FILES:,} files.")
 
 
-def _typed_in(files: Files) -> Files:
+def _typed_in(files: Work) -> Work:
     """Code that was pasted into the platform's text box, as a Python file."""
     for name in TYPED_IN:
         page = files[name].content.decode(errors="replace") if name in files else ""

@@ -79,9 +79,9 @@ def _change(book: Markbook, shared: dict[str, Any], plan: Plan) -> str | None:
     """What the book's marks were made with, if that is not as it is now."""
     stored = book.settings | {"game": [_usual_name(game) for game in book.settings["game"]]}
     for key, value in shared.items():
-        if stored.get(key) != value and key == "checksums":
-            return "a game or an opponent whose file has changed"
         if stored.get(key) != value:
+            if key == "checksums":
+                return "a game or an opponent whose file has changed"
             return f"{key} = {stored.get(key)}, not {value}"
     tasks = [plan.task(plan.entrants[0], matchup) for matchup in plan.matchups]
     if file := changed_file(book.files.items(), *tasks):

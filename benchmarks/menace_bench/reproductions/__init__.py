@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +18,19 @@ from menace_bench.reproductions.claims import COLUMNS, RULE, Claim, Section
 from menace_bench.running.workers import Workers
 from menace_bench.storage import folder
 from menace_bench.storage.csv_files import write_table
-from menace_gym import InputError
 
 Part = Callable[[range], Section]
-PARTS: tuple[tuple[Part, int], ...] = (
-    (counts.section, 1),
-    (michie.classroom, 1),
-    (michie.tournament, 2),
-    (michie.resigning, 1),
-    (variants.family, 20),
-    (variants.symmetry, 20),
-    (michie.crossed, 5),
-    (network.section, 50),
-    (kissel.section, 5),
-)
+PARTS: dict[Part, int] = {
+    counts.section: 1,
+    michie.classroom: 1,
+    michie.tournament: 2,
+    michie.resigning: 1,
+    variants.family: 20,
+    variants.symmetry: 20,
+    michie.crossed: 5,
+    network.section: 50,
+    kissel.section: 5,
+}
 """Each section, and the number by which the seeds are divided for it, since its runs are slower."""
 MIN_SEEDS = 2
 CLAIMS = "claims.csv"
@@ -55,54 +55,48 @@ class Reproduction:
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            [[getattr(c, key) for key in COLUMNS] for c in self.claims], columns=COLUMNS
-        )
+        return pd.DataFrame(map(attrgetter(*COLUMNS), self.claims), columns=COLUMNS)
 
 
 def reproduce(
     watch: Callable[[Section], None] = lambda _: None, keep: bool = False, **given: Any
 ) -> Reproduction:
     """Compute every figure. They are written to `out`, or with `keep` to a new folder."""
-    s = configure(Settings, given, "setting")
-    out = s.out.expanduser() if s.out else folder.fresh_folder("reproduce") if keep else None
+    settings = configure(Settings, given, "setting")
+    out = settings.out.expanduser() if settings.out else None
+    if keep and not out:
+        out = folder.fresh_folder("reproduce")
     with ExitStack() as stack:
         if out:
-            for name in (CLAIMS, folder.RECORD, *folder.OURS):
-                if (out / name).exists():
-                    raise InputError(f"{out} already holds {name}. Choose another --out.")
+            folder.refuse_taken(out, (CLAIMS, folder.RECORD, *folder.OURS))
             stack.enter_context(folder.locked(out))
         # The sections with the slowest runs start first, so that the workers end together.
-        jobs = (
-            (place, range(s.seed, s.seed + max(s.seeds // fewer, MIN_SEEDS)))
-            for place, (_, fewer) in sorted(enumerate(PARTS), key=lambda part: -part[1][1])
-        )
+        parts = sorted(PARTS, key=PARTS.__getitem__, reverse=True)
+        jobs = ((part, settings) for part in parts)
         done = {}
-        workers = stack.enter_context(closing(Workers(s.jobs, timeout=None)))
-        for place, section in workers.each(lambda worker, job: worker.call(_work, job), jobs):
-            done[place] = section
+        workers = stack.enter_context(closing(Workers(settings.jobs, timeout=None)))
+        for part, section in workers.each(lambda worker, job: worker.call(_work, job), jobs):
+            done[part] = section
             watch(section)
-        found = Reproduction([done[place] for place in sorted(done)], out)
+        found = Reproduction([done[part] for part in PARTS], out)
         if out:
-            page, pictures = out / folder.REPORT, {}
-            for section in found.sections:
-                for name, figure in section.figures.items():
-                    pictures[name] = save_figure(figure, page, name, "svg")
-                    save_figure(figure, page, name, "png")
-            command = f"menace-gym reproduce --seeds {s.seeds} --seed {s.seed}"
-            write_page(
-                "reproduce.html",
-                page,
-                pictures,
-                found=found,
-                rule=RULE,
-                command=command,
-            )
-            write_table(found.table, out / CLAIMS)
+            _write(found, settings, out)
     return found
 
 
-def _work(job: tuple[int, range]) -> tuple[int, Section]:
-    place, seeds = job
+def _work(job: tuple[Part, Settings]) -> tuple[Part, Section]:
+    part, settings = job
+    count = max(settings.seeds // PARTS[part], MIN_SEEDS)
     with styled():
-        return place, PARTS[place][0](seeds)
+        return part, part(range(settings.seed, settings.seed + count))
+
+
+def _write(found: Reproduction, settings: Settings, out: Path) -> None:
+    page, pictures = out / folder.REPORT, {}
+    for section in found.sections:
+        for name, figure in section.figures.items():
+            pictures[name] = save_figure(figure, page, name, "svg")
+            save_figure(figure, page, name, "png")
+    command = f"menace-gym reproduce --seeds {settings.seeds} --seed {settings.seed}"
+    write_page("reproduce.html", page, pictures, found=found, rule=RULE, command=command)
+    write_table(found.table, out / CLAIMS)

@@ -94,9 +94,7 @@ class Claim:
 
     @property
     def range(self) -> str:
-        return (
-            "" if not self.low < self.high else f"{self.show(self.low)} to {self.show(self.high)}"
-        )
+        return f"{self.show(self.low)} to {self.show(self.high)}" if self.low < self.high else ""
 
 
 class Grid(NamedTuple):

@@ -35,12 +35,12 @@ def section(_seeds: range) -> Section:
         [f"{box.colours.sum()} replies" for box in second],
         f"The {len(second)} positions at MENACE's second move, with their distinct replies",
     )
-    return Section(
-        "The counts",
-        "Symmetry is what makes a machine of matchboxes possible.",
-        [Claim(*row[:3], exactly(row[3]), row[4], "count") for row in counted],
-        figures={"second-moves": figure},
-    )
+    claims = [
+        Claim(source, words, published, exactly(ours), note, unit="count")
+        for source, words, published, ours, note in counted
+    ]
+    text = "Symmetry is what makes a machine of matchboxes possible."
+    return Section("The counts", text, claims, figures={"second-moves": figure})
 
 
 def winning_combinations() -> int:

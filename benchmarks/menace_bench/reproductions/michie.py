@@ -29,10 +29,10 @@ TOURNAMENT, RECALLED, LONG = 220, 500, 3000
 BLOCKS = [
     ("random", WON, 0, 200, 0.64, ""),
     ("random", WON, 1800, 2000, 0.88, ""),
-    ("random", WON, 0, 1000, 0.69, "the lowest of five more runs"),
-    ("random", WON, 0, 1000, 0.82, "the highest of those"),
-    ("random", WON, 1000, 2000, 0.80, "the lowest of five more runs"),
-    ("random", WON, 1000, 2000, 0.87, "the highest of those"),
+    ("random", WON, 0, 1000, 0.69, ", the lowest of five more runs"),
+    ("random", WON, 0, 1000, 0.82, ", the highest of those"),
+    ("random", WON, 1000, 2000, 0.80, ", the lowest of five more runs"),
+    ("random", WON, 1000, 2000, 0.87, ", the highest of those"),
     ("careful", LOST, 0, 300, 0.19, ""),
     ("careful", LOST, 2700, 3000, 0.0, ""),
     ("careful", WON, 0, 300, 0.05, ""),
@@ -70,16 +70,13 @@ def classroom(seeds: range) -> Section:
     for opponent, ending, after, last, published, which in BLOCKS:
         totals = runs[opponent][0][:, :, ending]
         shares = (totals[:, stops.index(last)] - totals[:, stops.index(after)]) / (last - after)
-        words = f"{'Losses' if ending else 'Wins'} against {opponent}, games {after + 1}-{last}"
-        claims.append(
-            Claim(CLASSROOM, words + f", {which}" * bool(which), published, over_seeds(shares))
-        )
-    beads = runs["careful"][1]
+        outcomes = "Wins" if ending == WON else "Losses"
+        words = f"{outcomes} against {opponent}, games {after + 1}-{last}{which}"
+        claims.append(Claim(CLASSROOM, words, published, over_seeds(shares)))
+    _, beads = runs["careful"]
     centre = over_seeds(beads[:, CENTRE] / beads.sum(axis=1))
-    note = "We read “almost all” as 95%."
-    claims.append(
-        Claim(CLASSROOM, "Centre beads in the first box, against careful", 0.95, centre, note)
-    )
+    words = "Centre beads in the first box, against careful"
+    claims.append(Claim(CLASSROOM, words, 0.95, centre, "We read “almost all” as 95%."))
     text = "A published classroom script reports single runs. Each is placed among ours."
     return Section("The classroom runs", text, claims, figures={"classroom": _placed(claims)})
 
@@ -98,9 +95,8 @@ def tournament(seeds: range) -> Section:
         flawless = f"Flawless after {RECALLED} games against {name}"
         claims.append(Claim(MICHIE, total, None, ending, plotted, "count"))
         claims.append(Claim(MICHIE, flawless, 1.0, unbeatable, person, comparable=False))
-        rows.append(
-            [name, share(unbeatable.value), share(readings[:, COLUMNS.index("loss")].mean())]
-        )
+        losses = readings[:, COLUMNS.index("loss")].mean()
+        rows.append([name, share(unbeatable.value), share(losses)])
     headings = [
         "Trained against",
         "Seeds unbeatable when greedy",
@@ -147,9 +143,8 @@ def _placed(claims: list[Claim]) -> Figure:
     axes, places = figure.subplots(), range(len(claims))
     lows, highs = [100 * c.low for c in claims], [100 * c.high for c in claims]
     axes.hlines(places, lows, highs, COLOUR, lw=9, alpha=0.4, label="95% of our seeds")
-    axes.plot(
-        [100 * c.ours for c in claims], places, "|", color=COLOUR, ms=14, mew=2, label="our median"
-    )
+    medians = [100 * c.ours for c in claims]
+    axes.plot(medians, places, "|", color=COLOUR, ms=14, mew=2, label="our median")
     axes.plot([100 * (c.published or 0) for c in claims], places, "D", color=INK, label="published")
     axes.set_yticks(places, [claim.claim for claim in claims], size=10.5)
     axes.set(xlim=(-2, 102), ylim=(len(claims) - 0.5, -0.5), xlabel="Per cent")

@@ -58,16 +58,16 @@ def section(seeds: range) -> Section:
     ]
     for key, mark, words, published in FIGURES:
         ours = over_seeds([one[key][mark] for one in marks])
-        claims.append(Claim(SOURCE, words, published, ours, OPENINGS * mark.startswith("sent")))
+        note = OPENINGS if mark.startswith("sent") else ""
+        claims.append(Claim(SOURCE, words, published, ours, note))
     text = (
         "A hobbyist evolved an unbeatable second player, and taught its table to a network. The "
         "write-up does not mention a reflex, but its figures fit only if both sides take a win or "
         "a block unasked, so ours do. Each seed evolves its own table and trains its own networks. "
         "Their shares are exact, against careful."
     )
-    return Section(
-        "The evolved table and its network", text, claims, figures={"table": tables[0].figure(GAME)}
-    )
+    figures = {"table": tables[0].figure(GAME)}
+    return Section("The evolved table and its network", text, claims, figures=figures)
 
 
 def evolve(seed: int) -> tuple[Learner, float]:
@@ -86,9 +86,8 @@ def evolve(seed: int) -> tuple[Learner, float]:
 
 
 def marks_of(champion: Learner, **options: object) -> dict[str, float]:
-    network = Learner(
-        AgentSpec("backprop", "raw", {"table": pack(champion), **options}), GAME, champion.seed
-    )
+    agent_spec = AgentSpec("backprop", "raw", {"table": pack(champion), **options})
+    network = Learner(agent_spec, GAME, champion.seed)
     score = evaluate(network.policy, GAME, "careful", "second")
     decided = score.win / (score.win + score.loss) if score.win + score.loss else np.nan
     return {**network.marks()._asdict(), "decided": decided, "conceded": 1 - decided}

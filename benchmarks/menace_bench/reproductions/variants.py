@@ -11,8 +11,13 @@ from menace_bench.results import Results
 from menace_bench.training import train
 
 FAMILY = [
-    *("menace", "menace,beads=8/4/2/1", "menace,empty=resign", "menace,reward=remove"),
-    *("menace,fade=0.5", "pegasus", "pegasus,sliding=false"),
+    "menace",
+    "menace,beads=8/4/2/1",
+    "menace,empty=resign",
+    "menace,reward=remove",
+    "menace,fade=0.5",
+    "pegasus",
+    "pegasus,sliding=false",
 ]
 FAMILY_GAMES, SYMMETRY_GAMES, DUEL_GAMES = 30_000, 200_000, 500
 
@@ -36,31 +41,21 @@ def family(seeds: range) -> Section:
 
 
 def symmetry(seeds: range) -> Section:
-    names = ("menace", "q")
-    results = _race([n + view for n in names for view in ("", ",view=raw")], SYMMETRY_GAMES, seeds)
+    results = _race(["menace", "menace,view=raw", "q", "q,view=raw"], SYMMETRY_GAMES, seeds)
     claims = []
-    for name in names:
-        without, folded = (results.estimate(a, "random") for a in (f"{name},view=raw", name))
-        factor = without.value / folded.value
-        note = (
-            f"That is {factor:.1f} times the games."
-            if isfinite(factor)
-            else "Too few runs arrived."
-        )
-        for label, words in ((name, "with"), (f"{name},view=raw", "without")):
+    for name in ("menace", "q"):
+        raw = f"{name},view=raw"
+        factor = results.estimate(raw, "random").value / results.estimate(name, "random").value
+        ratio = f"That is {factor:.1f} times the games."
+        if not isfinite(factor):
+            ratio = "Too few runs arrived."
+        for label, words, note in ((name, "with", ""), (raw, "without", ratio)):
             found = over_seeds(results.times[label, "random"])
             claim = f"{name}: games to regret 0.05 against random, {words} symmetry"
-            claims.append(
-                Claim("Our own question", claim, None, found, note * (words == "without"), "count")
-            )
+            claims.append(Claim("Our own question", claim, None, found, note, unit="count"))
     text = "The same learners, with a row for each symmetry class and with one for each position."
-    return Section(
-        "What symmetry is worth",
-        text,
-        claims,
-        [_ranking(results)],
-        {"symmetry": draw(results, "regret")},
-    )
+    figures = {"symmetry": draw(results, "regret")}
+    return Section("What symmetry is worth", text, claims, [_ranking(results)], figures)
 
 
 def _race(agents: list[str], games: int, seeds: range) -> Results:

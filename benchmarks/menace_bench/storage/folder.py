@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -86,14 +86,17 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def refuse_taken(folder: Path, names: Sequence[str]) -> None:
+    if taken := [name for name in names if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} already holds {taken[0]}, from another run. Choose another --out."
+        )
+
+
 def claim_for_report(folder: Path) -> None:
     """Take a folder for a report of runs that are stored elsewhere, unless it has another use."""
     mark = folder / ".report"
-    taken = (JOURNAL, RECORD) if mark.exists() else (*OURS, RECORD)
-    if found := [name for name in taken if (folder / name).exists()]:
-        raise InputError(
-            f"{folder} already holds {found[0]}, from another run. Choose another --out."
-        )
+    refuse_taken(folder, (JOURNAL, RECORD) if mark.exists() else (*OURS, RECORD))
     check_writable(mark)
     folder.mkdir(parents=True, exist_ok=True)
     mark.touch()
@@ -105,10 +108,7 @@ def read_folder(folder: Path) -> Stored | None:
     text = journal.record() if journal.version() else None
     path = journal.path if text else folder / RECORD  # run.json is a spare copy of the record.
     if not path.exists():
-        if taken := [name for name in OURS if (folder / name).exists()]:
-            raise InputError(
-                f"{folder} already holds {taken[0]}, from another run. Choose another --out."
-            )
+        refuse_taken(folder, OURS)
         return None
     try:
         content = json.loads(text or read_bytes(path))

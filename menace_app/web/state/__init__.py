@@ -12,7 +12,7 @@ from menace_app.web.room import Room
 from menace_app.web.state import board, coach, faults, wall, wording
 from menace_app.web.state.board import Data
 from menace_app.web.store import MAX_MACHINES
-from menace_app.web.visitor import Visitor
+from menace_app.web.visitor import GUEST, Visitor
 from menace_gym import get_game
 
 
@@ -20,6 +20,7 @@ def describe(visitor: Visitor) -> Data:
     room, notice, visitor.notice = visitor.room, visitor.notice, None
     session, learner, history = room.session, room.learner, room.history
     set_aside = visitor.set_aside()
+    readings = [*history.readings.points[:-1], (history.games, room.reading)]
     state: Data = {
         "games": _games(visitor),
         "start": visitor.start,
@@ -43,7 +44,7 @@ def describe(visitor: Visitor) -> Data:
         "kept": _kept(visitor),
         "maxKept": MAX_MACHINES,
         "totals": history.totals.points,
-        "readings": [*history.readings.points[:-1], (history.games, room.reading)] * room.exact,
+        "readings": readings if room.exact else [],
     }
     state |= _proof(room)
     if learner and is_menace(learner):
@@ -100,7 +101,7 @@ def _kept(visitor: Visitor) -> list[Data]:
     """The browser's machines on disk. The first in each place on the menu is the one in use."""
     listed, taken = [], set()
     for entry, key in visitor.labelled().items():
-        game, (name, earlier_guest, _) = visitor.games.get(key.game), key.machine.partition(":")
+        game, name = visitor.games.get(key.game), GUEST if key.earlier_guest else key.machine
         listed.append(
             {
                 "id": entry.id,
@@ -110,7 +111,7 @@ def _kept(visitor: Visitor) -> list[Data]:
                 "settings": entry.settings,
                 "written": entry.written,
                 "games": entry.games,
-                "aside": key in taken or bool(earlier_guest),
+                "aside": key in taken or key.earlier_guest,
                 "here": entry.id == visitor.place.id,
             }
         )

@@ -10,6 +10,7 @@ from menace_gym import Game
 from menace_gym.arrays import Position
 from menace_gym.games.hexapawn import Hexapawn
 from menace_gym.games.openspiel import OpenSpiel
+from menace_gym.games.placing import PlacingGame
 
 Data = dict[str, Any]
 
@@ -52,15 +53,14 @@ def table(session: PlaySession) -> Data:
     considered = [option for thought in latest for option in _options(game, thought)]
     ending = game.ending(match.position) if match.over else None
     line = ending.squares if ending else ()
+    has_marks = (game.low, game.high) == (-1, 1) and not isinstance(game, OpenSpiel)
     return {
         "side": shape_of(game)[1],
         **picture(game, position, person),
         "labels": game.square_labels()[: len(facing(game))],
-        "gravity": getattr(game, "gravity", False),
+        "gravity": isinstance(game, PlacingGame) and game.gravity,
         "spare": [[a, game.action_label(a)[1], w] for a, w in game.spare(position).items()],
-        "you": game.marks[person]
-        if (game.low, game.high) == (-1, 1) and not isinstance(game, OpenSpiel)
-        else None,
+        "you": game.marks[person] if has_marks else None,
         "legal": session.legal,
         "moves": [move(game, position, action) for action in session.legal],
         "chosen": [thought.action for thought in latest if thought.action is not None],
@@ -95,8 +95,8 @@ def _options(game: Game, thought: Thought) -> list[Data]:
     options = []
     for action in np.flatnonzero(game.legal(thought.position[None])[0]).tolist():
         chance = None if thought.chances is None else thought.chances[action]
-        valued = thought.values is not None and np.isfinite(thought.values[action])
-        value = thought.values[action] if valued and thought.values is not None else None
+        value = np.nan if thought.values is None else thought.values[action]
+        value = value if np.isfinite(value) else None
         mind = {"chance": chance, "value": value, "chosen": action == thought.action}
         options.append(move(game, thought.position, action, machines=True) | mind)
     return options

@@ -120,4 +120,6 @@ def _why_drawn(turns: list[_Turn]) -> str:
 
 
 def _percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 - TIE else f"{share:.0%}"
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 - TIE else f"{share:.0%}"

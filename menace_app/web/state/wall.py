@@ -15,7 +15,7 @@ from menace_gym.opponents.players import SEAT_NAMES
 PAINTS = COLOURS | ARROW_COLOURS
 """The page knows a colour by its place here."""
 
-_labels: dict[tuple[Game, bytes, bytes], tuple[list[str], dict[int, Data]]] = {}
+_labels: dict[tuple[Game, int, bytes, bytes], tuple[list[str], dict[int, Data]]] = {}
 """What never changes about a box, since the whole wall goes out with every answer."""
 
 
@@ -32,7 +32,7 @@ def matchboxes(session: PlaySession, learner: Learner) -> Data:
 
 
 def _box(box: Box, seat: int) -> Data:
-    key = box.game, box.board.tobytes(), box.colours.tobytes()
+    key = box.game, seat, box.board.tobytes(), box.colours.tobytes()
     if key not in _labels:
         actions = np.flatnonzero(box.colours).tolist()
         moves = {a: _beads(box, a, move(box.game, box.board, a, machines=True)) for a in actions}

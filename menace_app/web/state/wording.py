@@ -4,7 +4,6 @@ from menace_agents.tabular.bead_plots import bead_count
 from menace_agents.tabular.matchboxes import has_boxes, is_menace
 from menace_app.web.labels import unusual_settings
 from menace_app.web.room import Room
-from menace_app.web.visitor import Visitor
 from menace_gym import Game
 from menace_gym.games.quarto import Quarto
 from menace_gym.games.quarto.notation import ATTRIBUTES
@@ -41,7 +40,7 @@ def lesson(room: Room) -> str | None:
         return "changes nothing"
 
     name, which = "MENACE", "each colour that it drew"
-    if settings.rule == "gardner":
+    if settings.is_gardners:
         name, which = "Gardner's machine", "the last colour that it drew"
     elif settings.fade < 1:
         which = "the last colour that it drew, and by less those before"
@@ -58,13 +57,13 @@ def about(room: Room, machine: str) -> str:
         return FIXED[machine] if machine in FIXED else f"It is {name_of(machine)}, with mistakes."
     spec = learner.agent_spec
     parts = [(spec.kind.__doc__ or "").strip().partition("\n")[0]]
-    if is_menace(learner) and learner.settings.rule == "gardner":
+    if is_menace(learner) and learner.settings.is_gardners:
         parts = ["Matchboxes under Martin Gardner's rule."]
     if unusual := unusual_settings(learner):
         parts.append(f"It has {unusual}.")
     if room.teachers and not room.session.learns and not room.session.likeliest:
         parts.append("It learns from training, but not from your games.")
-    if room.learns and not Visitor.keeps(room):
+    if room.learns and not room.can_be_kept:
         parts.append("A plug-in cannot be saved in so large a game, so this one is not kept.")
     if not has_boxes(learner):
         parts.append(f"What it is told in advance: {spec.told}")
@@ -74,8 +73,10 @@ def about(room: Room, machine: str) -> str:
 def record(room: Room) -> str:
     history = room.history
     won, drawn, lost = history.record
-    came = "It came as a file that counts no games. " if history.earlier is None else ""
-    came = f"It came with {history.earlier:,} games behind it. " if history.earlier else came
-    came *= history.uploaded or bool(history.earlier)
+    came = ""
+    if history.earlier:
+        came = f"It came with {history.earlier:,} games behind it. "
+    elif history.earlier is None and history.uploaded:
+        came = "It came as a file that counts no games. "
     where = f"Here, moving {room.seat}, it" if came else f"Moving {room.seat}, the machine"
     return f"{came}{where} has won {won:,}, drawn {drawn:,} and lost {lost:,}."

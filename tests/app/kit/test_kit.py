@@ -64,7 +64,8 @@ def test_a_label_fits_a_matchbox_however_many_its_beads():
     ("flags", "size", "labels"), [("", (595, 842), 304), ("saved --paper Letter", (612, 792), 289)]
 )
 def test_the_pdf_has_every_part_and_every_label_once(run, flags, size, labels):
-    run("train menace,win=5 --seat second --games 50 --save saved")
+    if flags:
+        run("train menace,win=5 --seat second --games 50 --save saved")
     assert run(f"boxes {flags} --out kit.pdf").status == 0
     pages = PdfReader("kit.pdf").pages
     texts = [" ".join(page.extract_text().split()) for page in pages]

@@ -41,6 +41,12 @@ def marking(tmp_path):
     return marking
 
 
+@pytest.fixture
+def no_checks(monkeypatch):
+    """The checks of soundness take most of the time, and have no part in keeping the books."""
+    monkeypatch.setattr("menace_bench.marking.tryout.SOUNDNESS", ())
+
+
 def doing(source, line):
     """The source with one more line at the start of `learn`, and that line's number."""
     return source.replace(LOOP, f"        {line}\n{LOOP}"), source.split(LOOP)[0].count("\n") + 1
@@ -111,6 +117,7 @@ class TestOnOneWorker:
         source, _ = doing(solution, "self.log = open('run.log', 'a'); self.log.write('begun')")
         assert marking(folder_of({"a.py": source}))[0]["status"].tolist() == ["ok"]
 
+    @pytest.mark.usefixtures("no_checks")
     def test_only_late_and_changed_work_runs(self, marking, folder_of, solution, starter):
         folder = folder_of({"a.py": solution, "b.py": starter, "c.py": "", "d.py": ""})
         first, _ = marking(folder)
@@ -126,6 +133,7 @@ class TestOnOneWorker:
         with pytest.raises(InputError, match="made with games = 40, not 41"):
             marking(folder, games=41)
 
+    @pytest.mark.usefixtures("no_checks")
     def test_names_stay_text_and_can_be_hidden(self, marking, folder_of, solution, tmp_path):
         folder = folder_of({"=<b>Ann.py": solution, "Bob.py": "def ("})
         marks, _ = marking(folder)
@@ -154,6 +162,7 @@ class TestOnOneWorker:
         )
         assert (tmp_path / "out/marks.csv").read_bytes().startswith(b"\xef\xbb\xbfsubmission,")
 
+    @pytest.mark.usefixtures("no_checks")
     def test_a_full_disk_is_not_the_students_failure_and_is_tried_again(
         self, marking, folder_of, solution, monkeypatch
     ):
@@ -166,6 +175,7 @@ class TestOnOneWorker:
             assert marking(folder)[0]["status"].tolist() == ["unmarked"]
         assert marking(folder)[0]["status"].tolist() == ["ok"]
 
+    @pytest.mark.usefixtures("no_checks")
     def test_from_canvass_zip_to_its_gradebook(
         self, marking, folder_of, archive, solution, tmp_path
     ):

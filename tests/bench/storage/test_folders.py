@@ -66,7 +66,7 @@ def test_adding_agents_and_seeds_runs_only_what_is_new(tmp_path, no_report):
         {"seat": "second"},
         {"seeds": 1},
         {"target": 0.1},
-        {"game": "quarto"},
+        {"game": "hexapawn"},
         {"score_against": "careful"},
         {"agents": ["q"]},
         {"opponents": ["careful"]},

@@ -15,7 +15,7 @@ from menace_agents.core.agent import BuiltIn
 from menace_agents.core.spec import AgentSpec, prepare
 from menace_bench.checkup import SOUNDNESS, examine
 from menace_bench.marking.program import Program, find_program
-from menace_bench.marking.submissions import Files
+from menace_bench.marking.submissions import Work
 from menace_bench.marking.symptoms import IGNORES_THE_BOARD, OVERFLOW, symptoms_of
 from menace_bench.marking.versions import Age
 from menace_bench.running.causes import cause_of
@@ -48,19 +48,19 @@ class Tryout:
     """The line to which the failure points."""
 
 
-def try_out(worker: Worker, files: Files, tasks: list[Task], timeout: float) -> Tryout:
+def try_out(worker: Worker, files: Work, tasks: list[Task], timeout: float) -> Tryout:
     """Do `tasks` with a submission's agent in place of theirs, up to its first failure."""
-    trial = Tryout()
+    tryout = Tryout()
     try:
         with TemporaryDirectory(prefix="menace-gym-", ignore_cleanup_errors=True) as scratch:
-            _try_in(Path(scratch).resolve(), worker, files, tasks, timeout, trial)
+            _try_in(Path(scratch).resolve(), worker, files, tasks, timeout, tryout)
     except Exception as error:  # A student's own errors all come as the two kinds in `_try_in`.
-        trial.failure, trial.ours = cause_of(error), True
-    return trial
+        tryout.failure, tryout.ours = cause_of(error), True
+    return tryout
 
 
 def _try_in(
-    folder: Path, worker: Worker, files: Files, tasks: list[Task], timeout: float, trial: Tryout
+    folder: Path, worker: Worker, files: Work, tasks: list[Task], timeout: float, tryout: Tryout
 ) -> None:
     ages, program = {}, None
     for name, file in files.items():
@@ -69,43 +69,48 @@ def _try_in(
         ages[folder / name] = Age(file.modified, file.attachment)
     try:
         program = worker.call(find_program, ages, START_UP_SECONDS)
-        trial.agent, trial.fingerprint = program.agent, program.fingerprint
-        trial.file = program.handed_in.relative_to(folder).as_posix()
+        tryout.agent, tryout.fingerprint = program.agent, program.fingerprint
+        tryout.file = program.handed_in.relative_to(folder).as_posix()
         worker.move_to(program.file.parent)
-        _run_all(worker, program, folder, tasks, timeout, trial)
+        _run_all(worker, program, folder, tasks, timeout, tryout)
     except (InputError, WorkerLostError) as error:
-        trial.failure = str(error).replace(f"{folder}{os.sep}", "")
+        tryout.failure = str(error).replace(f"{folder}{os.sep}", "")
         is_full = shutil.disk_usage(folder).free < LEAST_FREE_BYTES
-        trial.ours = is_full or bool(COMPUTERS_FAULT.search(trial.failure))
-        if "out of bounds for int8" in trial.failure:
-            trial.advice.append(OVERFLOW)
+        tryout.ours = is_full or bool(COMPUTERS_FAULT.search(tryout.failure))
+        if "out of bounds for int8" in tryout.failure:
+            tryout.advice.append(OVERFLOW)
     finally:
         worker.reset()
         worker.move_to(None)
     if program:
-        trial.code, trial.failure = program.quoted(trial.failure), program.placed(trial.failure)
-        trial.advice = [program.placed(each) for each in trial.advice] + program.advice
+        tryout.code, tryout.failure = program.quoted(tryout.failure), program.placed(tryout.failure)
+        tryout.advice = [program.placed(each) for each in tryout.advice] + program.advice
 
 
 def _run_all(
-    worker: Worker, program: Program, folder: Path, tasks: list[Task], timeout: float, trial: Tryout
+    worker: Worker,
+    program: Program,
+    folder: Path,
+    tasks: list[Task],
+    timeout: float,
+    tryout: Tryout,
 ) -> None:
     game, handed_in = tasks[0].game, set(folder.rglob("*"))
     if program.rivals:
         others = ", ".join(program.rivals)
-        trial.flags.append(f"has several agents: {program.agent} was marked, and not {others}")
+        tryout.flags.append(f"has several agents: {program.agent} was marked, and not {others}")
     if program.given:
-        trial.advice.append(f"It is {program.given}, unchanged.")
+        tryout.advice.append(f"It is {program.given}, unchanged.")
     load = partial(_load, program.agent, game)
     agent_spec, flags = load_in(worker, load, program.file.name, timeout)
-    trial.view = agent_spec.view
-    trial.flags += flags
+    tryout.view = agent_spec.view
+    tryout.flags += flags
     for _, finding in examine(worker, agent_spec, game, timeout, SOUNDNESS):
         if finding.verdict == "error":
             raise InputError(finding.text)
-        # Once two runs differ by themselves, the later checks that compare runs say nothing.
         if finding.verdict != "ok":
-            trial.advice.append(finding.text)
+            tryout.advice.append(finding.text)
+        # Once two runs differ by themselves, the later checks that compare runs say nothing.
         if finding.verdict == "failed":
             break
 
@@ -113,15 +118,15 @@ def _run_all(
     if not program.given:
         with suppress(InputError):  # The same run comes next, and says what stopped it.
             watch = partial(explained, symptoms_of)
-            trial.advice += worker.isolate(watch, own_tasks[0], timeout, time.time()).result
-    if IGNORES_THE_BOARD in trial.advice:  # In a short run, that can beat a sound learner.
-        trial.flags.append("learnt one order of moves for every board")
+            tryout.advice += worker.isolate(watch, own_tasks[0], timeout, time.time()).result
+    if IGNORES_THE_BOARD in tryout.advice:  # In a short run, that can beat a sound learner.
+        tryout.flags.append("learnt one order of moves for every board")
     for task in own_tasks:
         _remove_output(folder, handed_in)
         for outcome in worker.run_isolated(task, timeout, time.time()):
             if isinstance(outcome, Failure):
                 raise InputError(f"In {task.game.title}: {outcome.cause.rstrip('.')}.")
-            trial.runs[task.key(outcome.seed)] = outcome
+            tryout.runs[task.key(outcome.seed)] = outcome
 
 
 def _remove_output(folder: Path, handed_in: set[Path]) -> None:
