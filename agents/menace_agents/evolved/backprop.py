@@ -118,6 +118,11 @@ class Backprop(BuiltIn[Settings], EpisodeAgent):
         return play_by(self.game, self.settings.reflex, self.choices(observations), observations)
 
     @property
+    def games(self) -> int:
+        """How many games have evolved its table, not counting those of a saved one."""
+        return int(self._genetic.games)
+
+    @property
     def generation(self) -> int:
         return self._genetic.generation
 

@@ -75,6 +75,14 @@ class Swift(BuiltIn[Settings], StepAgent):
         self._games = self._thought_at = 0
         self._refuted = False
 
+    @property
+    def games(self) -> int:
+        """How many games it has learnt from, counted by the replies to its first move.
+
+        So a saved swift needs no count of its own. A game given up before that reply is left out.
+        """
+        return round(float(self.replies[self.boards.marks <= 2].sum()))
+
     def policy(self, observations: Positions, masks: Bools) -> Floats:
         _, choices = self.boards.locate(observations)
         return uniform(best_moves(self.values[choices], masks))

@@ -46,6 +46,7 @@ class Boards:
     Attributes:
         keys: each board as one number, in rising order.
         after: for each board and move, the next board, or -1 if there is no room for the mark.
+        marks: for each board, how many marks it has.
         held: for each board, the holding of the player who moved last.
         images: for each holding, what each symmetry makes of it.
         least: for each holding, the least of its images, which stands for them all.
@@ -65,6 +66,7 @@ class Boards:
             layers.append(np.setdiff1d(following[-1], -1))
         self.keys, next_keys = np.concatenate(layers), np.concatenate(following)
         self.after = np.where(next_keys < 0, -1, self.keys.searchsorted(next_keys))
+        self.marks = self.keys // 3 ** len(squares)
         self.held = (self._positions(self.keys) == -1) @ (1 << squares)
 
         holdings = np.arange(1 << len(squares))

@@ -4,7 +4,7 @@ import pytest
 from menace_agents import load, make, save
 from menace_agents.evolved.replies import play_by
 from menace_bench import train
-from menace_gym import evaluate, get_game
+from menace_gym import evaluate, get_game, make_env
 
 GAME = get_game("tictactoe")
 
@@ -49,3 +49,10 @@ def test_backprop_memorises_what_it_is_taught(evolved, tmp_path):
     save(two, tmp_path / "network.agent")
     (tmp_path / "table.agent").unlink()
     assert load(tmp_path / "network.agent").marks() == two.marks()
+
+
+def test_a_saved_backprop_knows_how_many_games_evolved_its_table(tmp_path):
+    agent = make("backprop,epochs=0")
+    agent.learn(make_env(), 7)
+    save(agent, tmp_path / "network.agent")
+    assert load(tmp_path / "network.agent").games == 7

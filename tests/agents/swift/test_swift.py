@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from menace_agents import make
+from menace_agents.core.saving import pack, unpack
 from menace_gym import InputError, evaluate, make_env
 
 
@@ -28,6 +29,13 @@ def test_it_finds_the_lines_in_every_view(view):
     agent = make("swift", view=view)
     agent.learn(make_env(), 100)
     assert list(agent.facts().values()) == ["[0, 1, 2] [3, 4, 5] [2, 4, 6]", "none"]
+
+
+@pytest.mark.parametrize("seat", ["first", "second", "random"])
+def test_a_saved_agent_knows_how_many_games_it_has_learnt_from(seat):
+    agent = make("swift")
+    agent.learn(make_env(seat=seat), 7)
+    assert unpack(pack(agent), "saved").games == 7
 
 
 def test_readings_do_not_change_what_it_learns():
