@@ -89,6 +89,7 @@ class AlphaZero(BuiltIn[Settings]):
     knowledge = "rules"
     origin = "untuned"
     self_play = True
+    seconds_per_game = 8e-4
     play_options = ("simulations", "draw_value", "exploration")
     told = "The rules, with which it searches. Which squares form lines. The symmetries."
 
@@ -207,4 +208,4 @@ def _for_mover(following: Floats, results: Ints) -> Floats:
 
 
 def _joined(examples: list[Examples]) -> Examples:
-    return Examples(*map(np.concatenate, zip(*examples, strict=True)))
+    return Examples._make(np.concatenate(parts) for parts in zip(*examples, strict=True))

@@ -33,6 +33,7 @@ class MCTS(BuiltIn[Settings]):
     knowledge = "rules"
     origin = "untuned"
     learns = False
+    seconds_per_game = 5e-4
     play_options = ("simulations", "exploration", "rollouts")
     told = "The rules, with which it searches."
 
