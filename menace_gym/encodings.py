@@ -63,16 +63,21 @@ class IndexEncoding(Encoding):
                 "positions for that. Key a dict by observation.tobytes(), or use OneHot."
             )
         super().__init__(game)
+        self._tree = tree_of(game)
 
     def space(self) -> Space[Any]:
-        return spaces.Discrete(len(tree_of(self.game).boards))
+        return spaces.Discrete(len(self._tree.boards))
 
     def encode(self, positions: Position | Positions) -> Any:
-        tree = tree_of(self.game)
+        tree = self._tree
         return tree.number(positions) if positions.ndim == 1 else tree.numbers(positions)
 
     def decode(self, observations: Any) -> Position | Positions:
-        return np.array(tree_of(self.game).boards[observations])
+        return np.array(self._tree.boards[observations])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies of an env share the game's tree."""
+        return IndexEncoding, (self.game,)
 
 
 def with_mask(space: Space[Any], game: Game, keys: Sequence[str] = MASK_KEYS) -> spaces.Dict:

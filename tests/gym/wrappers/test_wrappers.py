@@ -1,3 +1,4 @@
+import pickle
 import warnings
 from functools import cache, reduce
 from itertools import permutations
@@ -159,3 +160,10 @@ def test_stock_maskable_ppo_never_plays_an_illegal_move(vec_env, game, wrappers)
     model.learn(128, callback=counter)
     envs.close()
     assert (counter.n_calls, counter.illegal) == (128, 0)
+
+
+def test_a_copy_of_an_indexed_env_does_not_carry_the_games_tree():
+    env = StateIndex(make_env())
+    env.reset(seed=0)
+    assert len(pickle.dumps(env.encoding)) < 2000
+    assert pickle.loads(pickle.dumps(env)).step(4)[0] == env.step(4)[0]
