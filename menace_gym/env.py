@@ -32,8 +32,6 @@ from menace_gym.simulator import Simulator
 from menace_gym.vector.env import GameVectorEnv
 
 Env = gymnasium.Env[Any, Any]
-WHOLE_NUMBERS = frozenset({int, np.int64})
-"""The types of action that need no more than a check of their range."""
 
 
 class GameEnv(gymnasium.Env[Position, int]):
@@ -58,7 +56,7 @@ class GameEnv(gymnasium.Env[Position, int]):
         **options: Any,
     ) -> None:
         self._game = get_game(game, **options)
-        self._face(opponent)
+        self._set_opponent(opponent)
         self.seat = seat
         self.illegal = one_of("illegal mode", illegal, ILLEGAL)
         if render_mode is not None:
@@ -77,17 +75,17 @@ class GameEnv(gymnasium.Env[Position, int]):
 
     @property
     def opponent(self) -> Player:
-        """Assign a name or a policy, and it plays from the next move on."""
+        """The opponent. If you assign a name or a policy, that plays from the next move on."""
         return self._dynamics.opponent
 
     @opponent.setter
     def opponent(self, opponent: str | Policy | Player) -> None:
-        self._face(opponent)
-        self._node = copy(self._node)  # Its children lead on to the last opponent's answers.
+        self._set_opponent(opponent)
+        self._node = copy(self._node)  # A copy forgets the moves of the earlier opponent.
 
     @property
     def seat(self) -> str:
-        """Assign one, and it holds from the next game on."""
+        """The agent's seat. If you assign one, it holds from the next game on."""
         return self._seat
 
     @seat.setter
@@ -105,24 +103,23 @@ class GameEnv(gymnasium.Env[Position, int]):
             node = self._dynamics.enter(position)
             self._seat_now = int(self._game.turns(position[None])[0] % 2)
         else:
-            seats = self._seats
+            seats, dynamics = self._seats, self._dynamics
             self._seat_now = seats[0] if len(seats) == 1 else int(self.np_random.random() * 2)
-            node = self._dynamics.start
-            if self._seat_now == 1:
-                node = self._dynamics.opening(self.np_random)
+            node = dynamics.start if self._seat_now == 0 else dynamics.opening(self.np_random)
         self._node, self._over = node, False
         if self.render_mode == "human":
             self.render()
         return node.board.copy(), {"action_mask": node.mask.copy()}
 
-    def step(self, action: int) -> tuple[Position, float, bool, bool, Info]:
+    def step(self, action: Any) -> tuple[Position, float, bool, bool, Info]:
         if self._over:
             raise ResetNeeded("No game is in progress: it is over, or not begun. Call reset().")
         sys.audit(events.STEP)
         node = self._node
-        if type(action) not in WHOLE_NUMBERS or not 0 <= (action := index(action)) < len(
-            node.legal
-        ):
+        # The two usual types of action are checked here, since a call would slow each step.
+        if type(action) is np.int64:
+            action = index(action)
+        if type(action) is not int or not 0 <= action < len(node.legal):
             action = checked_action(action, self._game.n_actions)
         rng = self._np_random or self.np_random  # The property alone would slow each step.
         illegal = not node.legal[action]
@@ -160,7 +157,7 @@ class GameEnv(gymnasium.Env[Position, int]):
         return Simulator(self._game)
 
     def model(self, canonical: bool = False) -> Model:
-        """The table of transitions, with the opponent as it played when that was first read."""
+        """The table of transitions. It asks the opponent only once, when it is first read."""
         sys.audit(events.MODEL)
         key = self.seat, self.illegal, canonical
         if key not in self._models:
@@ -177,7 +174,7 @@ class GameEnv(gymnasium.Env[Position, int]):
         """The chance of each state after `reset`."""
         return self.model().initial_states()
 
-    def _face(self, opponent: str | Policy | Player) -> None:
+    def _set_opponent(self, opponent: str | Policy | Player) -> None:
         self._dynamics = get_dynamics(get_player(self._game, opponent))
         self._models: dict[tuple[str, str, bool], Model] = {}
 

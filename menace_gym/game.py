@@ -17,12 +17,12 @@ from menace_gym.arrays import Axes, Bools, Floats, Ints, Position, Positions, Pr
 from menace_gym.core import grid, plain_rules, presentation, tabulated
 from menace_gym.core.options import is_built_in
 from menace_gym.errors import InputError
-from menace_gym.rules import Kernels, Rules, as_kernels
+from menace_gym.rules import Kernels, Rules, as_kernels, for_one
 from menace_gym.symmetry import Shown, Symmetries, permuting
 
 __all__ = ["Ending", "Game", "PlainGame", "Progress", "Puzzles"]
 
-LABELS = ("name", "title", "description", "marks", "serial", "settled")
+CHANGEABLE = ("name", "title", "description", "marks", "serial", "settled")
 """What may still be set on a game that is in use, as no result depends on it."""
 
 
@@ -30,9 +30,9 @@ class Ending(NamedTuple):
     """What ended a game."""
 
     squares: tuple[int, ...]
-    """Those to point at. There are none if the board is simply full."""
+    """The squares to highlight. There are none if the board is simply full."""
     why: str
-    """A thing, such as "three in a line"."""
+    """A noun phrase, such as "three in a line"."""
 
 
 FULL_BOARD = Ending((), "a full board")
@@ -62,9 +62,9 @@ class Game:
     high: int
     """Every entry of a position lies in `low..high`."""
     rules: Rules
-    """A game has these, or else `kernels` of its own."""
+    """Compiled rules. A game may give `kernels` instead, and a `PlainGame` needs neither."""
 
-    # What it may give.
+    # What a game may give.
 
     name: str
     """The game's spec, with its options spelt in one way."""
@@ -89,7 +89,7 @@ class Game:
 
     @cached_property
     def parameters(self) -> Any:
-        """What tells this game from others with the same kernels: numbers, arrays and tuples."""
+        """What the kernels need to know of this game: numbers, arrays and tuples of those."""
         return 0
 
     @cached_property
@@ -102,7 +102,7 @@ class Game:
         """How `OneHot` writes an entry `v`: row `v`, a negative `v` counting from the end."""
         return np.eye(max(self.high, 0) - min(self.low, 0) + 1, dtype=np.float32)
 
-    # What comes from a listed game's tree. Of a sampled game, some random games tell a part.
+    # Defaults that come from a listed game's tree. In a sampled game, some come from random games.
 
     @cached_property
     def small(self) -> bool:
@@ -112,13 +112,13 @@ class Game:
     @cached_property
     def longest(self) -> int:
         """The most actions that one player can take in a game, or a bound on them."""
-        return listing.tree_of(self).lengths[0] if listing.is_listed(self) else survey.MAX_MOVES
+        return listing.tree_of(self).lengths.game if listing.is_listed(self) else survey.MAX_MOVES
 
     @cached_property
     def steps_per_turn(self) -> int:
         """The most actions in one turn."""
         if listing.is_listed(self):
-            return listing.tree_of(self).lengths[1]
+            return listing.tree_of(self).lengths.turn
         return survey.random_games(self).steps_per_turn
 
     def turns(self, positions: Positions) -> Ints:
@@ -128,7 +128,7 @@ class Game:
         return survey.turns_shown(self, positions)
 
     def fault(self, position: Position) -> str | None:
-        """Why no move can be due in a position of the right length and range, if none can."""
+        """Why play cannot go on from a position, or None. Its length and range are sound."""
         return listing.fault(self, position)
 
     def canonical(self, positions: Positions, masks: Bools, distinct_moves: bool = True) -> Shown:
@@ -149,7 +149,7 @@ class Game:
         """A fixed set of solved positions on which to count blunders."""
         return None
 
-    # How a person meets it. `seat` (0 or 1) says whose side a position is from, if not the mover's.
+    # Typing and showing. `seat` (0 or 1) says whose side a position is from, if not the mover's.
 
     @cached_property
     def description(self) -> str:
@@ -203,7 +203,7 @@ class Game:
         """A legal action in words, for a game in which they depend on the position."""
         return self.action_name(action)
 
-    # What every game can do with all that.
+    # What every game inherits. A subclass has no need to replace these.
 
     def observation_space(self) -> spaces.Box:
         return spaces.Box(self.low, self.high, (len(self.start),), np.int8)
@@ -224,7 +224,7 @@ class Game:
         return moves.legal(self, positions)
 
     def careful(self, positions: Positions) -> Bools:
-        """The moves that the careful opponent picks among. To tell, it tries every legal move."""
+        """The moves that the careful opponent picks among. It counts as trying each legal move."""
         sys.audit(events.MOVES, int(moves.legal(self, positions).sum()))
         return moves.careful(self, positions)
 
@@ -241,8 +241,7 @@ class Game:
     @property
     def compiled(self) -> Kernels:
         """The kernels, to be called from Python on one position."""
-        sys.audit(events.RULES)
-        return moves.compiled_rules(self)
+        return for_one(self.kernels)
 
     @cached_property
     def tree(self) -> listing.PublicTree:
@@ -266,13 +265,14 @@ class Game:
         """Changes when a user's game comes to play differently. None for a built-in game."""
         return None if is_built_in(type(self)) else survey.checksum_of(self)
 
-    # What makes it this game and no other.
+    # Identity: envs, agents and other processes must all mean the same game.
 
     init_arguments: tuple[tuple[Any, ...], dict[str, Any]]
+    """The arguments and keywords that it was built with."""
     serial: str | None = None
     """Set when the game is taken into use. Other processes know the game by it."""
     settled = False
-    """Set once tables have been made from its rules, or it has been taken into use."""
+    """Are its parts fixed? They are once it is in use, or tables are made from its rules."""
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         game = super().__new__(cls)
@@ -280,17 +280,17 @@ class Game:
         return game
 
     def __init_subclass__(cls) -> None:
-        """A subclass is another game, so it never inherits what identifies one."""
+        """A subclass is another game, so it inherits no name, title or id."""
         own = vars(cls)
-        plain = re.sub(r"[^A-Za-z0-9_]", "", cls.__name__) or "Game"
+        letters = re.sub(r"[^A-Za-z0-9_]", "", cls.__name__) or "Game"
         cls.name = own.get("name", cls.__name__.lower())
         cls.title = own.get("title", cls.__name__)
-        cls.env_id = own.get("env_id", f"Menace/{plain}-v0")
+        cls.env_id = own.get("env_id", f"Menace/{letters}-v0")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """Envs, agents and tables share a game in use, so its parts stay as they were."""
-        free = name in LABELS or name.startswith("_")
-        if self.settled and not free and hasattr(self, name):
+        """Refuse to change a settled game, since envs, agents and tables share it."""
+        changeable = name in CHANGEABLE or name.startswith("_")
+        if self.settled and not changeable and hasattr(self, name):
             raise InputError(
                 f"{self.title} is in use, so its {name} cannot be changed. Make another game: "
                 "give it other options, or change the class and pass that."

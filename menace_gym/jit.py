@@ -1,8 +1,8 @@
 """Two decorators over numba: `rule` for small shared functions, `compiled` for loops.
 
 numba keeps machine code on disk, and notices an edit to the compiled function's own file. It does
-not notice an edit to the rules and constants which that function takes from elsewhere. So the name
-that the code is kept under carries a checksum of them all.
+not notice an edit to the rules and constants which that function takes from elsewhere, and would
+run stale code. So the name that the code is kept under carries a checksum of them all.
 """
 
 import hashlib
@@ -27,7 +27,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 """Dividing by zero gives an infinity or NaN, as in NumPy."""
 LIBRARIES = {"llvmlite", "numba", "numpy", "scipy", *sys.stdlib_module_names}
-"""Nobody edits these, so a checksum does not look inside them."""
 
 _first_checksums: dict[Callable[..., Any], str | None] = {}
 """For each rule, its checksum when compiled code first used it, or None until then."""
@@ -44,21 +43,18 @@ def rule(function: F, **options: object) -> F:
 
 def compiled(function: F, **options: object) -> F:
     """Compile a function on its first call, and keep the machine code on disk if it can."""
-    own_copy = _copy_of(cast(FunctionType, function))  # It is renamed, and the caller's is not.
+    own_copy = _copy_of(cast(FunctionType, function))  # It will be renamed.
     dispatcher = njit(**OPTIONS, **({"no_cfunc_wrapper": True} | options))(own_copy)
 
     def compile_first(signature: Any) -> Any:
-        """Name the code at its first use, as only then has all that it calls been defined."""
+        """Stands in for numba's `compile` once. Only by then is all that the code calls defined."""
         ingredients = _Ingredients((repr(options), own_copy))
         for each in reversed(ingredients.functions):
-            if "is_rule" in vars(each):
-                _refuse_if_changed(rule(each))  # One that came in a pickle is new to this numba.
-            if each.__module__ not in sys.modules:  # numba would try to import its module.
-                each.__module__ = "__main__"
-        # Kept code imports its modules by name, so a copy of a file cannot share it.
-        modules = (each.__module__ for each in ingredients.functions)
-        name = checksum((ingredients.checksum, *modules))[:12]
-        own_copy.__qualname__ = f"{function.__name__}_{name}"
+            _prepare_for_numba(each)
+        # Kept code imports its modules by name, so the same code in another module cannot share it.
+        modules = [each.__module__ for each in ingredients.functions]
+        digest = checksum((ingredients.checksum, *modules))
+        own_copy.__qualname__ = f"{function.__name__}_{digest[:12]}"
         with suppress(RuntimeError, OSError):  # There is no source file, or no folder to write in.
             dispatcher.enable_caching()
             dispatcher._cache._index_key = _index_key
@@ -70,7 +66,7 @@ def compiled(function: F, **options: object) -> F:
 
 
 def checksum(value: Any) -> str:
-    """Changes whenever the machine code that numba makes of a value could."""
+    """A checksum of a value and all that it uses. It changes whenever its machine code could."""
     return _Ingredients(value).checksum
 
 
@@ -83,11 +79,12 @@ def names_in(code: CodeType) -> Iterator[str]:
 
 
 def is_editable(module: str | None) -> bool:
+    """Might somebody edit this module, so that a checksum must look inside it?"""
     return str(module).partition(".")[0] not in LIBRARIES
 
 
 def _index_key(signature: Any, codegen: Any) -> tuple[Any, ...]:
-    """numba would add a pickle of the closure, which varies by process. The checksum covers it."""
+    """numba's key for kept code, less its pickle of the closure, which varies by process."""
     return signature, codegen.magic_tuple()
 
 
@@ -97,6 +94,14 @@ def _copy_of(function: FunctionType) -> FunctionType:
     )
     copy.__doc__, copy.__annotations__ = function.__doc__, function.__annotations__
     return copy
+
+
+def _prepare_for_numba(function: FunctionType) -> None:
+    if "is_rule" in vars(function):
+        rule(function)  # A rule that came in a pickle is not yet known in this process.
+        _refuse_if_changed(function)
+    if function.__module__ not in sys.modules:  # numba would try to import its module.
+        function.__module__ = "__main__"
 
 
 def _refuse_if_changed(function: FunctionType) -> None:
@@ -115,13 +120,13 @@ class _Ingredients:
 
     def __init__(self, value: Any) -> None:
         self.functions: list[FunctionType] = []
-        """Those that it is, or calls at any depth."""
+        """The value itself if it is a function, and every function that it calls, at any depth."""
         self._digest = hashlib.sha256()
         self._add(value, names=())
         self.checksum = self._digest.hexdigest()
 
     def _add(self, value: Any, names: tuple[str, ...]) -> None:
-        """`names` are those in the code that uses the value: of a module, only they count."""
+        """Add a value to the checksum. Of a module, add only the `names` that its user mentions."""
         if callable(value):
             value = inspect.unwrap(value)
         if isinstance(value, FunctionType) and is_editable(value.__module__):
@@ -147,7 +152,7 @@ class _Ingredients:
             self._note(getattr(value, "__name__", ""), getattr(value, "_fields", ()))
 
     def _add_function(self, function: FunctionType) -> None:
-        if function in self.functions:
+        if function in self.functions:  # It is called twice, or calls itself.
             self._note(self.functions.index(function))
             return
         self.functions.append(function)

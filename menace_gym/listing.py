@@ -1,4 +1,4 @@
-"""Listing a game, and what its tree then gives for free: turns, sound positions and values."""
+"""Listing a game, and what its tree then tells: turns, which positions can occur, and values."""
 
 from __future__ import annotations
 
@@ -97,6 +97,7 @@ def solve(game: Game, position: Position) -> Floats:
 TREE_EVENTS = {
     "values": events.SOLVE,
     "move_values": events.SOLVE,
+    "timed_values": events.SOLVE,
     "successors": events.RULES,
     "after": events.RULES,
 }

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from menace_gym.arrays import Bools, Ints, Positions
 from menace_gym.errors import InputError
-from menace_gym.rules import Kernels, batch_loops, each_compiled
+from menace_gym.rules import batch_loops
 
 if TYPE_CHECKING:
     from menace_gym.game import Game
@@ -56,6 +56,12 @@ def play(game: Game, positions: Positions, actions: ArrayLike) -> tuple[Position
     return after, batch_loops(game.kernels).play(game.parameters, after, chosen)
 
 
+def every_move(game: Game, positions: Positions) -> tuple[Ints, Ints, Positions, Ints]:
+    """For every legal move: its position's row, its action, and what `play` gives."""
+    rows, actions = np.nonzero(legal(game, positions))
+    return rows, actions, *play(game, positions[rows], actions)
+
+
 def step(game: Game, positions: Positions, actions: ArrayLike) -> tuple[Positions, Ints]:
     """`play`, with each position turned to whoever moves next. An illegal move loses."""
     after, chosen = batch(game, positions), np.array(actions, dtype=np.int64)
@@ -70,9 +76,3 @@ def swap_sides(game: Game, positions: Positions) -> Positions:
     swapped = batch(game, positions)
     batch_loops(game.kernels).swap_sides(game.parameters, swapped)
     return swapped
-
-
-def compiled_rules(game: Game) -> Kernels:
-    """The kernels, to be called from Python on one position."""
-    kernels: Kernels = each_compiled(game.kernels)
-    return kernels

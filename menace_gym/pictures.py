@@ -1,22 +1,16 @@
 """Positions as pictures."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from functools import partial
 from io import BytesIO
-from math import isqrt
-from typing import TYPE_CHECKING
+from math import ceil, isqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from menace_gym.arrays import Position, Positions
+from menace_gym.arrays import Figure, Position, Positions
 from menace_gym.game import Game
 from menace_gym.games.registry import get_game
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FRAME_INCHES, FRAME_DPI = 4, 96
 
@@ -24,9 +18,8 @@ FRAME_INCHES, FRAME_DPI = 4, 96
 def frame(game: Game, position: Position, seat: int | None = None) -> NDArray[np.uint8]:
     """The position as RGB pixels."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(FRAME_INCHES, FRAME_INCHES), dpi=FRAME_DPI)
+    figure = new_figure(figsize=(FRAME_INCHES, FRAME_INCHES), dpi=FRAME_DPI)
     canvas = FigureCanvasAgg(figure)
     game.draw(figure.add_axes((0.02, 0.02, 0.96, 0.96)), position, seat)
     pixels, (width, height) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
@@ -55,7 +48,8 @@ def gallery(
     if tall == 1 and not game.shape and type(game).draw is not Game.draw:
         tall = side = 3  # Its own picture is no row of entries.
     columns = max(min(columns, len(positions)), 1)
-    rows, inches = max(-(-len(positions) // columns), 1), 0.5 * side * (2 if columns < 3 else 1)
+    rows = max(ceil(len(positions) / columns), 1)
+    inches = side if columns < 3 else side / 2
     top = 0.45 if title else 0.0
     height = rows * inches * (max(tall / side, 0.5) + (0.15 if captions else 0)) + top
     figure = new_figure(figsize=(max(columns * inches, 0.1 * len(title)), height))

@@ -28,6 +28,8 @@ __all__ = [
 # What a move led to, for the player who made it. From WON upward the game is over.
 AGAIN, PASSED, WON, DRAWN, LOST = range(5)
 REWARDS = (0.0, 0.0, 1.0, 0.0, -1.0)
+FOR_THE_OTHER = (PASSED, AGAIN, LOST, DRAWN, WON)
+"""Each result from the other player's side. A turn that is passed on is that player's `AGAIN`."""
 
 
 class Rules(NamedTuple):
@@ -100,13 +102,13 @@ def for_batches(rules: Rules | Kernels, parameters: Any = 0) -> BatchRules:
 
 @cache
 def each_compiled(rules: Any) -> Any:
-    """What is behind `for_one`."""
+    """`for_one`, without its event."""
     return rules._make(map(compiled, rules))
 
 
 @cache
 def as_kernels(rules: Rules) -> Kernels:
-    """Kernels that have no use for their parameters."""
+    """Rules as kernels, which ignore their `parameters`."""
     legal, careful, play, swap_sides = rules
     return Kernels(
         legal=rule(lambda position, mask, parameters: legal(position, mask)),
@@ -134,7 +136,7 @@ def step_rule(kernels: Kernels) -> Callable[[Position, int, Any], int]:
 
 @cache
 def batch_loops(kernels: Kernels) -> BatchLoops:
-    """What is behind `for_batches`."""
+    """The loops of `for_batches`, without its event, and one that takes a whole step."""
     legal, careful, play, swap_sides = kernels
     step = step_rule(kernels)
 

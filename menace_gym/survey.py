@@ -34,14 +34,18 @@ class RandomGames(NamedTuple):
 def sample(game: Game) -> Positions:
     """A listed game's positions, thinned if they are many; or those of some random games."""
     if is_listed(game):
-        positions = tree_of(game).positions
-        return positions[:: 1 + len(positions) // MAX_SAMPLE]
+        return thinned(tree_of(game).positions, MAX_SAMPLE)
     return random_games(game).positions
+
+
+def thinned(positions: Positions, most: int) -> Positions:
+    """At most so many of some positions, evenly spaced."""
+    return positions[:: 1 + len(positions) // most]
 
 
 @cache
 def random_games(game: Game) -> RandomGames:
-    """Always the same ones."""
+    """The positions of some random games, which are always the same ones."""
     rng = np.random.RandomState(0)  # NumPy promises never to change this generator's numbers.
     positions = moves.batch(game, [game.start] * GAMES)
     turns, steps, most_steps = np.zeros(GAMES, np.int64), np.ones(GAMES, np.int64), 1
@@ -88,8 +92,7 @@ def checksum_of(game: Game) -> str:
     Saved agents and run folders hold it, so its parts and their order must never change.
     """
     positions = sample(game)
-    rows, actions = np.nonzero(game.legal(positions))
-    after, results = moves.play(game, positions[rows], actions)
+    _, actions, after, results = moves.every_move(game, positions)
     parts = [
         positions,
         actions,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from menace_gym.arrays import Bools, Ints, Positions
+from menace_gym.arrays import Bools, Floats, Ints, Positions
 
 __all__ = ["Shown", "Symmetries", "canonical_by_trial", "permuting", "square_symmetries"]
 
@@ -24,6 +24,12 @@ class Shown(NamedTuple):
     """The moves on offer, in the shown position's numbering."""
     actions: Ints
     """`actions[i, a]` is the real move that the shown move `a` stands for."""
+
+    def for_real_moves(self, answers: Floats) -> Floats:
+        """Numbers that were given for the shown moves, in the order of the real ones."""
+        real = np.empty(self.masks.shape)
+        np.put_along_axis(real, self.actions, answers, axis=1)
+        return real
 
 
 @dataclass(frozen=True)
@@ -100,12 +106,12 @@ def canonical_by_trial(
         return shown
 
     # Symmetries that leave the shown position as it is tell which of its moves are the same.
-    unchanged = (images == positions[:, None]).all(axis=2).sum(axis=1) > 1
-    own = shown.positions[unchanged]
+    symmetric = (images == positions[:, None]).all(axis=2).sum(axis=1) > 1
+    own = shown.positions[symmetric]
     keeps = (symmetries.images(own) == own[:, None]).all(axis=2)
     moves = np.arange(masks.shape[1])
     least = np.where(keeps[:, :, None], symmetries.actions, moves).min(axis=1)
-    shown.masks[unchanged] &= least == moves
+    shown.masks[symmetric] &= least == moves
     return shown
 
 

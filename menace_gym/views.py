@@ -22,6 +22,4 @@ def ask_through(
 ) -> Floats:
     """Ask a policy in its own view, and give its answer for the real positions."""
     shown = show(game, view, game.batch(positions), np.array(masks, dtype=bool))
-    real = np.empty(shown.masks.shape)
-    np.put_along_axis(real, shown.actions, ask(policy, shown.positions, shown.masks), axis=1)
-    return real
+    return shown.for_real_moves(ask(policy, shown.positions, shown.masks))

@@ -1,1 +1,1 @@
-"""The three parts of a `Game`: its mechanics, its solver and its presentation."""
+"""The work behind a `Game`: its options, its tables and tree, and how it is typed and shown."""

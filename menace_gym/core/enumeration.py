@@ -13,8 +13,8 @@ from menace_gym.arrays import Ints, Position, Positions
 from menace_gym.borrowing import borrowed
 from menace_gym.core.index import Index, Slots, copy, insert, with_room
 from menace_gym.errors import InputError
-from menace_gym.jit import compiled
-from menace_gym.rules import PASSED, WON, Kernels, step_rule
+from menace_gym.jit import compiled, rule
+from menace_gym.rules import DRAWN, PASSED, WON, Kernels, step_rule
 
 if TYPE_CHECKING:
     from menace_gym.game import Game
@@ -27,6 +27,24 @@ Successors = NDArray[np.int32]
 """For each position and action: twice the number of the next position, plus 1 if the turn passes.
 A move that ends the game has minus its result instead, and one that is not legal has `ILLEGAL`."""
 ILLEGAL = -1
+
+
+@rule
+def child_of(successor: Any) -> Any:
+    """The number of the next position. It is negative if there is none."""
+    return successor >> 1
+
+
+@rule
+def passes(successor: Any) -> Any:
+    """For a move that does not end the game: 1 if the turn passes, and 0 if it does not."""
+    return successor & 1
+
+
+@rule
+def reward_of(successor: Any) -> Any:
+    """For a move that ends the game: the mover's reward."""
+    return DRAWN + successor
 
 
 def most_positions(game: Game) -> int:
@@ -84,7 +102,7 @@ def _reordered(index: Index, successors: Successors, order: Ints) -> tuple[Index
     ordered.add(index.rows[order])
     successors, new_number = successors[order], np.argsort(order)
     onward = successors >= 0
-    successors[onward] = 2 * new_number[successors[onward] >> 1] + (successors[onward] & PASSED)
+    successors[onward] = 2 * new_number[child_of(successors[onward])] + passes(successors[onward])
     return ordered, successors
 
 
@@ -132,13 +150,13 @@ def _depths(successors: Successors) -> NDArray[np.int32]:
     depths, waiting = np.zeros(count, np.int32), np.zeros(count, np.int32)
     for successor in successors.flat:
         if successor >= 0:
-            waiting[successor >> 1] += 1
+            waiting[child_of(successor)] += 1
     ready, size = np.zeros(count, np.int32), int(waiting[0] == 0)
     for place in range(count):
         if place == size:
             break
         for action in range(n_actions):
-            child = successors[ready[place], action] >> 1
+            child = child_of(successors[ready[place], action])
             if child >= 0:
                 depths[child] = max(depths[child], depths[ready[place]] + 1)
                 waiting[child] -= 1
@@ -151,10 +169,10 @@ def _depths(successors: Successors) -> NDArray[np.int32]:
 
 
 def _on_a_cycle(successors: Successors, depths: NDArray[np.int32]) -> int:
-    """Each position that was left unsorted has such a parent, so going back must come round."""
+    """A position on a cycle. Each unsorted one has an unsorted parent, so going back finds it."""
     rows, actions = np.nonzero((depths < 0)[:, None] & (successors >= 0))
     parents = np.zeros(len(depths), int)
-    parents[successors[rows, actions] >> 1] = rows
+    parents[child_of(successors[rows, actions])] = rows
     number, met = int(depths.argmin()), set()
     while number not in met:
         met.add(number)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import ceil
 
 from menace_gym.arrays import Axes
 from menace_gym.errors import InputError
@@ -68,7 +69,7 @@ def draw(axes: Axes, words: Sequence[str], labels: Sequence[str], columns: int) 
     """X and O are drawn as marks, W and B as discs, and any other word is written."""
     from matplotlib.patches import Circle
 
-    rows = -(-len(words) // columns)
+    rows = ceil(len(words) / columns)
     axes.set(xlim=(-0.55, columns - 0.45), ylim=(rows - 0.45, -0.55), aspect="equal")
     axes.set_axis_off()
     box = axes.get_window_extent()

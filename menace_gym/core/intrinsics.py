@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic
 
 from menace_gym.jit import rule
 
@@ -39,12 +39,10 @@ def with_usual_widths(function: Callable[..., T]) -> Callable[..., T]:
     return any_width
 
 
-def _address(array: Any) -> Any:
+@rule
+def address(array: Any) -> Any:
+    """Where an array's first byte is."""
     return np.int64(array.ctypes.data)
-
-
-address: Callable[[Any], int] = register_jitable(forceinline=True)(_address)
-"""Where an array's first byte is."""
 
 
 def _count(_: object, bits: Any) -> Any:

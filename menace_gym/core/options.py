@@ -25,7 +25,7 @@ def default_options(kind: type[Game]) -> dict[str, Any]:
 
 
 def takes_any_option(kind: type[Game]) -> bool:
-    """Does it check further options itself? A user's `**keywords` may just be for `super`."""
+    """Does the class take any keyword, and check it? A user's `**keywords` may be for `super`."""
     return is_built_in(kind) and inspect.getfullargspec(kind.__init__).varkw is not None
 
 
@@ -66,7 +66,7 @@ def build(kind: type[Game], options: dict[str, Any]) -> Game:
 
 
 def spelt_options(game: Game) -> dict[str, str]:
-    """A game's options as they are typed, without those that are off and were left so."""
+    """A game's options as they are typed, less those left at a default of None or False."""
     defaults = default_options(type(game))
     return {
         key: specs.spell(value)
@@ -76,7 +76,7 @@ def spelt_options(game: Game) -> dict[str, str]:
 
 
 def add_options_to_name(game: Game) -> None:
-    """Do that for its title too. A name or a title that the game has set itself is left alone."""
+    """Add a game's options to its name, and the unusual ones to its title, unless it set those."""
     kind, spelt = type(game), spelt_options(game)
     if not spelt or "name" in vars(game) or isinstance(kind.name, property):
         return

@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from menace_gym.game import PlainGame
 
 MAX_POSITIONS = 200_000
-"""Python takes about ten seconds to list so many."""
+"""Python takes about ten seconds to list this many."""
 MAX_PAIRS = 20_000_000
 """Positions times actions. A policy, and so an exact score, has a number for every such pair."""
 SAMPLED_AT = 5000
-"""A game that turns out to have so many positions is asked whether it has far too many."""
+"""Once this many positions are found, a sample of games tells whether there are far too many."""
 MAX_RETRIED = 500
-"""So many moves are made again, to see that they do the same."""
+"""About this many moves are made again, to see that they do the same."""
 
 Board = tuple[int, ...]
 

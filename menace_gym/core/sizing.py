@@ -14,7 +14,7 @@ State = TypeVar("State")
 
 MAX_MOVES = 100
 REPEATS = 100
-"""So many are expected at the limit. Under 1 in 10,000 games within it is misjudged."""
+"""How many are expected at the limit. Under 1 in 10,000 games within it is misjudged."""
 
 
 def is_far_over(

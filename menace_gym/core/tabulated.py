@@ -1,4 +1,8 @@
-"""A game as tables of its boards and legal moves, and the kernels that play from such tables."""
+"""A game as tables of its boards and legal moves, and the kernels that play from such tables.
+
+Rules in plain Python, and OpenSpiel's, cannot run inside compiled loops. So every move is made once
+beforehand, and the kernels only look up what it did.
+"""
 
 from typing import NamedTuple
 
@@ -14,24 +18,27 @@ Numbers = NDArray[np.int32]
 
 
 class Tables(NamedTuple):
-    """Boards are known by their rows. Moves are sorted by their board, and then by their action."""
+    """A board is index by its row. Moves are numbered in order of board, and then of action."""
 
     boards: Positions
     slots: Slots
-    """The `Index` that finds a board's row."""
+    """The hash table that finds a board's row: see `Index`."""
     swapped: Numbers
     """For each board, the row of what the other player sees."""
-    first: Numbers
-    """The moves of a board are those from `first[row]` up to `first[row + 1]`."""
+    first_move: Numbers
+    """For each board, the number of its first move. Its moves end where the next board's begin."""
     actions: NDArray[np.int16]
+    """This and the tables below have an entry for each move."""
     after: Numbers
-    """For each move, the row of the board that it leads to, still on the mover's side."""
+    """The row of the board that the move leads to, still on the mover's side."""
     results: NDArray[np.int8]
     careful: Bools
     """Might the careful opponent make that move?"""
 
 
 class Move(NamedTuple):
+    """A legal move, from the board in `row` to the board in row `after`."""
+
     row: int
     action: int
     after: int
@@ -41,25 +48,25 @@ class Move(NamedTuple):
 
 
 def make_tables(boards: Positions, other_sides: ArrayLike, made: list[Move]) -> Tables:
-    """From boards that all differ, the row of each one's other side, and every legal move."""
-    known = Index(boards.shape[1])
-    known.add(boards)
+    """Tables of some different boards, given the row of each one's other side, and every move."""
+    index = Index(boards.shape[1])
+    index.add(boards)
     swapped = np.array(other_sides, np.int32)
     columns = np.array(sorted(made), np.int32).reshape(-1, len(Move._fields)).T
     rows, actions, after, results, preferred = columns
 
-    # The careful opponent picks among a board's best moves. The game's own choice beats a win,
-    # and a win beats a move that neither loses at once nor lets the other side win at once.
-    can_win = np.bincount(rows[results == WON], minlength=known.count) > 0
+    # The careful opponent picks among a board's moves of the highest merit. That is 3 for the
+    # game's own choice, 2 for a win, and 1 for a safe move: no loss at once, nor after one reply.
+    can_win = np.bincount(rows[results == WON], minlength=index.count) > 0
     safe = (results != LOST) & ~((results == PASSED) & can_win[swapped[after]])
     merit = np.select([preferred == 1, results == WON, safe], [3, 2, 1], default=0)
-    best = np.zeros(known.count, merit.dtype)
+    best = np.zeros(index.count, merit.dtype)
     np.maximum.at(best, rows, merit)
     return Tables(
-        boards=known.rows,
-        slots=known.slots,
+        boards=index.rows,
+        slots=index.slots,
         swapped=swapped,
-        first=np.searchsorted(rows, np.arange(known.count + 1)).astype(np.int32),
+        first_move=np.searchsorted(rows, np.arange(index.count + 1)).astype(np.int32),
         actions=actions.astype(np.int16),
         after=after.copy(),
         results=results.astype(np.int8),
@@ -69,6 +76,7 @@ def make_tables(boards: Positions, other_sides: ArrayLike, made: list[Move]) -> 
 
 @rule
 def row_of(position: Position, tables: Tables) -> int:
+    """A board's row, or `ABSENT`."""
     return int(tables.slots[slot_for(tables.boards, tables.slots, position)])
 
 
@@ -78,18 +86,17 @@ find = compiled(row_of)
 
 @rule
 def moves_of(position: Position, tables: Tables) -> tuple[int, int]:
-    """Where a board's moves begin and end. A board that no game shows has none."""
+    """The range of the numbers of a board's moves. A board that is not in the tables has none."""
     row = row_of(position, tables)
     if row == ABSENT:
         return 0, 0
-    return int(tables.first[row]), int(tables.first[row + 1])
+    return int(tables.first_move[row]), int(tables.first_move[row + 1])
 
 
 @rule
 def legal(position: Position, mask: Bools, tables: Tables) -> None:
     first, end = moves_of(position, tables)
-    for action in range(len(mask)):
-        mask[action] = False
+    mask[:] = False
     for move in range(first, end):
         mask[tables.actions[move]] = True
 
@@ -97,8 +104,7 @@ def legal(position: Position, mask: Bools, tables: Tables) -> None:
 @rule
 def careful(position: Position, mask: Bools, tables: Tables) -> None:
     first, end = moves_of(position, tables)
-    for action in range(len(mask)):
-        mask[action] = False
+    mask[:] = False
     for move in range(first, end):
         mask[tables.actions[move]] = tables.careful[move]
 
@@ -115,7 +121,7 @@ def play(position: Position, action: int, tables: Tables) -> int:
             first = move + 1
         else:
             end = move
-    return LOST
+    return LOST  # The move is not legal.
 
 
 @rule

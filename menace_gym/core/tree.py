@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from menace_gym import moves
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.core.enumeration import ILLEGAL, Successors
+from menace_gym.core.enumeration import ILLEGAL, Successors, child_of, passes, reward_of
 from menace_gym.core.index import ABSENT, Index
 from menace_gym.errors import InputError
 from menace_gym.jit import compiled, rule
-from menace_gym.rules import DRAWN, LOST, PASSED, WON
+from menace_gym.rules import LOST, WON
 from menace_gym.symmetry import MAX_REMEMBERED
 
 if TYPE_CHECKING:
     from menace_gym.game import Game
 
 A = TypeVar("A", bound=NDArray[Any])
+HORIZON = 10_000_000
+"""More moves than any game has. A win's *timed value* is this, less the moves that come before the
+winning one. A loss has as much below zero, and a draw has 0."""
 
 
 def keys(positions: Positions) -> list[bytes]:
@@ -28,6 +31,13 @@ def keys(positions: Positions) -> list[bytes]:
     rows = np.ascontiguousarray(positions, dtype=np.int8)
     found: list[bytes] = rows.view(f"V{rows.shape[1]}").ravel().tolist()
     return found
+
+
+class Lengths(NamedTuple):
+    """The most actions that one player can take in a game, and in a turn."""
+
+    game: int
+    turn: int
 
 
 class Tree:
@@ -60,19 +70,22 @@ class Tree:
         return _frozen(_fewest_turns(self.successors))
 
     @cached_property
-    def lengths(self) -> tuple[int, int]:
-        """The most actions that one player can take in a game, and in a turn."""
+    def lengths(self) -> Lengths:
         own, other, in_turn = _most_actions(self.successors).max(axis=0).tolist()
-        return max(own, other), in_turn
+        return Lengths(game=max(own, other), turn=in_turn)
 
     @cached_property
-    def _scores(self) -> NDArray[np.int8]:
-        """Each position's value for its mover, under perfect play."""
+    def _best_timed(self) -> NDArray[np.int32]:
         return _frozen(_minimax(self.successors))
+
+    def timed_values(self, numbers: Ints) -> Floats:
+        """`move_values`, in which a quicker win and a slower loss are worth more."""
+        return _timed_values(self.successors[numbers], self._best_timed)
 
     def move_values(self, numbers: Ints) -> Floats:
         """Each move's value in some positions under perfect play, and NaN where it is illegal."""
-        return _move_values(self.successors[numbers], self._scores)
+        values = self.timed_values(numbers)
+        return np.sign(values, out=values)
 
     @cached_property
     def values(self) -> Floats:
@@ -83,7 +96,7 @@ class Tree:
     def results(self) -> Ints:
         """What each move leads to; an illegal move is `LOST`."""
         coded = self.successors.astype(np.int64)
-        return _frozen(np.select([coded >= 0, coded == ILLEGAL], [coded & PASSED, LOST], -coded))
+        return _frozen(np.select([coded >= 0, coded == ILLEGAL], [passes(coded), LOST], -coded))
 
     @cached_property
     def boards(self) -> Positions:
@@ -93,7 +106,8 @@ class Tree:
     @cached_property
     def after(self) -> Ints:
         """The board after each move, for whoever moves next; at the end, for who moved last."""
-        after = np.where(self.masks, self.successors >> 1, np.arange(len(self.masks))[:, None])
+        unmoved = np.arange(len(self.positions))[:, None]
+        after = np.where(self.masks, child_of(self.successors), unmoved)
         after[self.successors <= -WON] = self.numbers(self._final_boards())
         return _frozen(after)
 
@@ -118,8 +132,10 @@ class Tree:
     def numbers(self, boards: Positions) -> Ints:
         """Where each board of a batch stands in `boards`."""
         numbers = self.find(boards)
-        if ABSENT in numbers and ABSENT in (numbers := self._all.find(boards)):
-            raise InputError(f"No game passes through {boards[numbers.argmin()].tolist()}.")
+        if ABSENT in numbers:  # Only then is the large index needed.
+            numbers = self._all.find(boards)
+            if ABSENT in numbers:
+                raise InputError(f"No game passes through {boards[numbers.argmin()].tolist()}.")
         return numbers
 
     @cached_property
@@ -141,31 +157,34 @@ def _frozen(table: A) -> A:
 
 
 @rule
-def value_of(successor: int, scores: NDArray[np.int8]) -> int:
-    """A legal move's value for the player who makes it."""
+def _timed_value(successor: int, best: NDArray[np.int32]) -> int:
+    """A legal move's timed value for the player who makes it."""
     if successor < 0:
-        return DRAWN + successor
-    return int(-scores[successor >> 1] if successor & PASSED else scores[successor >> 1])
+        return int(HORIZON * reward_of(successor))
+    later = best[child_of(successor)]
+    later -= np.sign(later)
+    return int(-later if passes(successor) else later)
 
 
 @compiled
-def _minimax(successors: Successors) -> NDArray[np.int8]:
-    scores = np.empty(len(successors), np.int8)
+def _minimax(successors: Successors) -> NDArray[np.int32]:
+    """The timed value of each position's best move."""
+    best = np.empty(len(successors), np.int32)
     for number in range(len(successors) - 1, -1, -1):
-        best = -1
+        highest = -HORIZON
         for successor in successors[number]:
             if successor != ILLEGAL:
-                best = max(best, value_of(successor, scores))
-        scores[number] = best
-    return scores
+                highest = max(highest, _timed_value(successor, best))
+        best[number] = highest
+    return best
 
 
 @compiled
-def _move_values(successors: Successors, scores: NDArray[np.int8]) -> Floats:
+def _timed_values(successors: Successors, best: NDArray[np.int32]) -> Floats:
     values = np.empty(successors.shape)
     for row in range(len(successors)):
         for action, successor in enumerate(successors[row]):
-            values[row, action] = np.nan if successor == ILLEGAL else value_of(successor, scores)
+            values[row, action] = np.nan if successor == ILLEGAL else _timed_value(successor, best)
     return values
 
 
@@ -176,8 +195,8 @@ def _fewest_turns(successors: Successors) -> Ints:
     for number in range(len(successors)):
         for successor in successors[number]:
             if successor >= 0:
-                child = successor >> 1
-                turns[child] = min(turns[child], turns[number] + (successor & PASSED))
+                child = child_of(successor)
+                turns[child] = min(turns[child], turns[number] + passes(successor))
     return turns
 
 
@@ -189,7 +208,7 @@ def _most_actions(successors: Successors) -> NDArray[np.int32]:
         own = other = in_turn = 0
         for successor in successors[number]:
             if successor >= 0:
-                child, passed = successor >> 1, successor & PASSED
+                child, passed = child_of(successor), passes(successor)
                 own, other = max(own, most[child, passed]), max(other, most[child, 1 - passed])
                 in_turn = max(in_turn, 0 if passed else most[child, 2])
         most[number, 0], most[number, 1], most[number, 2] = own + 1, other, in_turn + 1

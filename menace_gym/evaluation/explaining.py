@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.borrowing import borrowed
 from menace_gym.evaluation.exact import ExactEvaluator
-from menace_gym.evaluation.mdp import ENDINGS, MDP, Shown, as_shown
+from menace_gym.evaluation.mdp import ENDINGS, MDP, View, view_of
 from menace_gym.evaluation.sweeps import ROUNDING, best_scores, target
 from menace_gym.game import Game
 from menace_gym.jit import compiled, rule
@@ -104,11 +104,11 @@ class Sums(NamedTuple):
     regret: Floats
     chances: Floats
     values: Floats
-    """These two are weighted by reach."""
+    """Both `chances` and `values` are weighted by reach."""
     causes: Floats
     """The regret of each cause."""
     costliest: Ints
-    """The node that costs most, and `cost` is what that does."""
+    """The node that costs most. `cost` is its regret."""
     cost: Floats
 
 
@@ -141,13 +141,13 @@ def split_regret(
 
 
 @lru_cache(maxsize=4)
-def _scores_and_classes(evaluator: ExactEvaluator) -> tuple[Floats, Shown]:
+def _scores_and_classes(evaluator: ExactEvaluator) -> tuple[Floats, View]:
     """The canonical view gives each of the learner's nodes its symmetry class."""
     mdp = evaluator.mdp
     if evaluator.view == "canonical":
-        classes = Shown(*(getattr(mdp, name) for name in Shown._fields))
+        classes = View._make(getattr(mdp, name) for name in View._fields)
     else:
-        classes = as_shown(evaluator.game, "canonical", mdp.mine, mdp.numbers[mdp.shown[0]])
+        classes = view_of(evaluator.game, "canonical", mdp.mine, mdp.numbers[mdp.shown[0]])
     return best_scores(mdp), classes
 
 
@@ -155,7 +155,7 @@ def _scores_and_classes(evaluator: ExactEvaluator) -> tuple[Floats, Shown]:
 def _split(
     mdp: MDP,
     scores: Floats,
-    classes: Shown,
+    classes: View,
     probabilities: Floats,
     training: Training,
     sums: Sums,
@@ -194,17 +194,17 @@ def _split(
             by_move[made] += cost
             moves = made + 1
 
-            own = classes.shown[0, node]
-            sums.reach[own] += here
-            sums.regret[own] += cost
+            group = classes.shown[0, node]
+            sums.reach[group] += here
+            sums.regret[group] += cost
             for move in range(len(real_chances)):
                 action = classes.actions[classes.turned[0, node], move]
-                sums.chances[own, move] += here * real_chances[action]
-                sums.values[own, move] += here * scores[mdp.targets[node, action]]
-            if cost > sums.cost[own]:
-                sums.costliest[own], sums.cost[own] = node, cost
+                sums.chances[group, move] += here * real_chances[action]
+                sums.values[group, move] += here * scores[mdp.targets[node, action]]
+            if cost > sums.cost[group]:
+                sums.costliest[group], sums.cost[group] = node, cost
             if len(training.met) and cost:
-                sums.causes[own, _cause(mdp, scores, training, node)] += cost
+                sums.causes[group, _cause(mdp, scores, training, node)] += cost
         reach, reach_after = reach_after, reach
     return moves
 
@@ -226,23 +226,23 @@ def _cause(mdp: MDP, scores: Floats, training: Training, node: int) -> int:
 class PositionRegrets(Sequence[PositionRegret]):
     """There may be a million, so each is made when it is asked for."""
 
-    def __init__(self, mdp: MDP, classes: Shown, sums: Sums) -> None:
+    def __init__(self, mdp: MDP, classes: View, sums: Sums) -> None:
         self._mdp, self._classes, self._sums = mdp, classes, sums
         met = np.flatnonzero(sums.reach)
         self._order = met[np.argsort(-sums.regret[met], kind="stable")]
 
     def costly(self, most: int) -> Costly:
         """The first so many that cost anything, in a form in which several runs' can be summed."""
-        own, sums = self._order[:most], self._sums
-        own = own[sums.regret[own] > 0]
-        reach = sums.reach[own]
+        group, sums = self._order[:most], self._sums
+        group = group[sums.regret[group] > 0]
+        reach = sums.reach[group]
         return Costly(
-            positions=self._classes.observations[own],
+            positions=self._classes.observations[group],
             reach=reach,
-            regret=sums.regret[own],
-            chances=sums.chances[own] / reach[:, None],
-            values=sums.values[own] / reach[:, None],
-            causes=sums.causes[own] if len(sums.causes) else np.zeros((len(own), len(CAUSES))),
+            regret=sums.regret[group],
+            chances=sums.chances[group] / reach[:, None],
+            values=sums.values[group] / reach[:, None],
+            causes=sums.causes[group] if len(sums.causes) else np.zeros((len(group), len(CAUSES))),
         )
 
     def __len__(self) -> int:
@@ -255,8 +255,9 @@ class PositionRegrets(Sequence[PositionRegret]):
     def __getitem__(self, place: Any) -> Any:
         if isinstance(place, slice):
             return [self[each] for each in range(len(self))[place]]
-        mdp, classes, sums, own = self._mdp, self._classes, self._sums, self._order[place]
-        node, reach, regret = sums.costliest[own], sums.reach[own], sums.regret[own]
+        mdp, classes, sums = self._mdp, self._classes, self._sums
+        group = self._order[place]
+        node, reach, regret = sums.costliest[group], sums.reach[group], sums.regret[group]
         # From the moves of the canonical position to those of the position as the policy saw it.
         real = mdp.actions[mdp.turned[0, node]]
         moves: NDArray[Any] = np.argsort(classes.actions[classes.turned[0, node]])[real]
@@ -264,7 +265,7 @@ class PositionRegrets(Sequence[PositionRegret]):
             position=mdp.observations[mdp.shown[0, node]].copy(),
             reach=float(reach),
             regret=float(regret),
-            chances=sums.chances[own, moves] / reach,
-            values=sums.values[own, moves] / reach,
-            cause=CAUSES[sums.causes[own].argmax()] if len(sums.causes) and regret else None,
+            chances=sums.chances[group, moves] / reach,
+            values=sums.values[group, moves] / reach,
+            cause=CAUSES[sums.causes[group].argmax()] if len(sums.causes) and regret else None,
         )

@@ -39,7 +39,8 @@ def best_fixed_order(game: Game, opponent: str = "random", seat: str = "first") 
     0.22
     """
     evaluator = exact_evaluator(get_player(game, opponent), seat)
-    mdp, scores = evaluator.mdp, dict[tuple[int, ...], float]()
+    mdp = evaluator.mdp
+    scores: dict[tuple[int, ...], float] = {}
     most_tries = min(MAX_WORK // len(mdp.mine), 100_000)
     rng = np.random.RandomState(0)  # NumPy promises never to change this generator's numbers.
 

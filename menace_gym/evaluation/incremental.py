@@ -1,8 +1,11 @@
-"""Exact readings from compiled code, with no work where nothing was learnt.
+"""Exact readings during a compiled run, which work out again only what the learner has changed.
 
-A learner answers only for the positions that it knows, and plays uniformly in the rest, so every
-run begins with the same values. A reading backs up the nodes whose answers have changed since the
-last, and then the nodes that lead to one whose values have changed.
+A reading gives what `sweeps.sweep` would, but keeps every node's chances for the next one:
+
+1. A run begins with the chances of uniform play, which is how a learner plays where it knows
+   nothing. All runs share those.
+2. A node becomes *stale* when the learner's answer for its position changes.
+3. Each stale node is backed up. If its chances change, the nodes that lead to it become stale.
 """
 
 from functools import lru_cache
@@ -13,7 +16,7 @@ from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Floats, Ints
 from menace_gym.borrowing import borrowed
-from menace_gym.core.index import Index, copy
+from menace_gym.core.index import Index, copy, with_room
 from menace_gym.core.intrinsics import count
 from menace_gym.evaluation.exact import ExactEvaluator
 from menace_gym.evaluation.mdp import ENDINGS, MDP, Indices, as_bytes, chunks
@@ -22,22 +25,22 @@ from menace_gym.jit import compiled, rule
 from menace_gym.listing import tree_of
 from menace_gym.opponents.policies import mark_best_valued, mark_likeliest, uniform
 
-BITS = 64
+NODES_IN_A_WORD = 64
 UNKNOWN = -1
 
 
 class Answers(NamedTuple):
-    """How a learner plays in some positions. Each reading covers all those of the last."""
+    """How a learner plays in the positions that it knows. It may add rows, but never drops one."""
 
     numbers: Indices
     """Where each row's position stands in the game's tree."""
     weights: Floats
     """The policy plays in proportion to these."""
     values: Floats
-    """Its action values, from which greedy play comes. With no rows, that takes the likeliest."""
+    """Greedy play takes the best of these action values or, with no rows, the likeliest moves."""
 
 
-class Links(NamedTuple):
+class NodeLists(NamedTuple):
     """A list of nodes for each key: `nodes[first[key] : first[key + 1]]`."""
 
     first: Indices
@@ -49,66 +52,54 @@ class Untrained(NamedTuple):
 
     mdp: MDP
     best_score: float
-    parents: Links
+    parents: NodeLists
     """For each node, the nodes that lead to it."""
-    showing: Links
-    """For each position of the tree, the nodes in which the learner is shown it."""
-    values: Floats
-    """The different values that nodes have under uniform play: about a tenth as many as nodes."""
-    slots: Indices
-    """Each node's row of `values`."""
+    shown_at: NodeLists
+    """For each position of the tree, the nodes at which the learner is shown it."""
+    chances: Floats
+    """The nodes' chances under uniform play. Equal ones share a row, which leaves about a tenth."""
+    rows: Indices
+    """Each node's row of `chances`."""
 
 
-class Sweep(NamedTuple):
-    """The values of one way of playing, as of the last reading."""
+class KeptSweep(NamedTuple):
+    """A sweep for one way of playing, as it stood after the last reading."""
 
     weights: Floats
-    """The learner's answers. The last row is room for those of uniform play."""
-    values: Floats
-    """It begins with the untrained values. A node gets a row of its own when it is backed up."""
-    slots: Indices
-    n_values: Ints
-    """How many rows of `values` are in use, in an array so that compiled code can count."""
+    """The learner's answers. Row `UNKNOWN`, the last, is room for an answer of uniform play."""
+    chances: Floats
+    """It begins with the untrained rows. A node gets a row of its own when it is backed up."""
+    rows: Indices
+    rows_used: Ints
+    """One number, in an array so that compiled code can change it."""
     stale: Ints
     """A bit for each node that must be backed up."""
 
 
 class Reader(NamedTuple):
-    """What one run's readings keep from each to the next."""
+    """All that one run keeps between its readings."""
 
     untrained: Untrained
     row_of: NDArray[np.int32]
     """For each position of the tree, its row of the learner's answers, or `UNKNOWN`."""
-    policy: Sweep
-    greedy: Sweep
-    values: Floats
-    """The learner's action values, as they were last read."""
-    marks: Bools
-    """Room for one position's greedy moves."""
+    policy: KeptSweep
+    greedy: KeptSweep
+    action_values: Floats
+    """The learner's, as they were last read."""
+    greedy_moves: Bools
+    """Room for one position's."""
 
 
 def new_reader(evaluator: ExactEvaluator) -> Reader:
-    """It has room for an answer in every position, which takes no memory until it is written."""
-    untrained, positions = _untrained(evaluator), len(tree_of(evaluator.game).positions)
-    row_of = np.full(positions, UNKNOWN, np.int32)
-    policy, greedy = _new_sweep(untrained, positions), _new_sweep(untrained, positions)
-    return Reader(
-        untrained,
-        row_of,
-        policy,
-        greedy,
-        np.empty_like(policy.weights),
-        np.empty(evaluator.game.n_actions, bool),
-    )
+    """A reader with room for every position. The room takes no memory until it is written."""
+    return _reader(_untrained(evaluator), len(tree_of(evaluator.game).positions))
 
 
 def idle_reader(mdp: MDP) -> Reader:
-    """One that is never used. Handed None in its place, numba would compile a loop again."""
-    indices = np.zeros(0, np.uint32)
-    links = Links(indices, indices)
-    untrained = Untrained(mdp, 0.0, links, links, np.zeros((0, WORST + 1)), indices)
-    idle = _new_sweep(untrained, 0)
-    return Reader(untrained, np.zeros(0, np.int32), idle, idle, idle.weights, np.zeros(0, bool))
+    """A reader for a run with no readings. Handed None instead, numba would compile once more."""
+    none = np.zeros(0, np.uint32)
+    lists = NodeLists(none, none)
+    return _reader(Untrained(mdp, 0.0, lists, lists, np.zeros((0, WORST + 1)), none), positions=0)
 
 
 @compiled
@@ -116,25 +107,27 @@ def read(reader: Reader, answers: Answers, reading: Floats) -> None:
     """Write the evaluator's columns into `reading`."""
     reader, answers = borrowed((reader, answers))
     untrained, policy, greedy = reader.untrained, reader.policy, reader.greedy
-    marks = reader.marks
+    has_values = len(answers.values) > 0
     for row in range(len(answers.numbers)):
         number, weights = answers.numbers[row], answers.weights[row]
-        new = reader.row_of[number] != row
+        is_new = reader.row_of[number] != row
         reader.row_of[number] = row
-        revalued = len(answers.values) > 0 and _take(reader.values[row], answers.values[row])
-        if _take(policy.weights[row], weights) or new:
-            _mark(policy.stale, untrained.showing, number)
-        elif not revalued:
+        values_changed = has_values and _refresh(reader.action_values[row], answers.values[row])
+        if _refresh(policy.weights[row], weights) or is_new:
+            _make_stale(policy.stale, untrained.shown_at, number)
+        elif not values_changed:
             continue
-        if len(answers.values):
-            mark_best_valued(answers.values[row], weights, marks)
+        if has_values:
+            mark_best_valued(answers.values[row], weights, reader.greedy_moves)
         else:
-            mark_likeliest(weights, marks)
-        if _take(greedy.weights[row], marks) or new:
-            _mark(greedy.stale, untrained.showing, number)
-    reading[0], reading[1], reading[2], reading[3], _ = _resweep(untrained, reader.row_of, policy)
-    for column, value in enumerate(_resweep(untrained, reader.row_of, greedy)):
-        reading[4 + column] = value
+            mark_likeliest(weights, reader.greedy_moves)
+        if _refresh(greedy.weights[row], reader.greedy_moves) or is_new:
+            _make_stale(greedy.stale, untrained.shown_at, number)
+
+    win, draw, loss, regret, _ = _sweep_stale(untrained, reader.row_of, policy)
+    of_greedy = _sweep_stale(untrained, reader.row_of, greedy)
+    for column, value in enumerate((win, draw, loss, regret, *of_greedy)):
+        reading[column] = value
 
 
 @compiled
@@ -158,8 +151,8 @@ def last_answers(reader: Reader) -> tuple[Floats, Bools]:
 
 
 @rule
-def _take(kept: Floats, given: Floats | Bools) -> bool:
-    """Copy a row if it differs, and say whether it did."""
+def _refresh(kept: Floats, given: Floats | Bools) -> bool:
+    """Bring a kept row up to date, and say whether that changed it."""
     for move in range(len(kept)):
         if kept[move] != given[move]:
             copy(given, kept)
@@ -168,81 +161,92 @@ def _take(kept: Floats, given: Floats | Bools) -> bool:
 
 
 @rule
-def _mark(stale: Ints, links: Links, key: int) -> None:
-    for place in range(links.first[key], links.first[key + 1]):
-        node = links.nodes[np.uint32(place)]
-        stale[np.uint32(node // BITS)] |= 1 << node % BITS
+def _make_stale(stale: Ints, lists: NodeLists, key: int) -> None:
+    for place in range(lists.first[key], lists.first[key + 1]):
+        node = lists.nodes[np.uint32(place)]
+        stale[np.uint32(node // NODES_IN_A_WORD)] |= 1 << (node % NODES_IN_A_WORD)
 
 
 @compiled
-def _resweep(
-    untrained: Untrained, row_of: NDArray[np.int32], kept: Sweep
+def _sweep_stale(
+    untrained: Untrained, row_of: NDArray[np.int32], kept: KeptSweep
 ) -> tuple[float, float, float, float, float]:
     """Back up the stale nodes, lowest first, since every move leads to a lower node."""
     untrained, row_of, kept = borrowed((untrained, row_of, kept))
-    mdp, weights, values, slots = untrained.mdp, kept.weights, kept.values, kept.slots
+    mdp, weights, chances, rows = untrained.mdp, kept.weights, kept.chances, kept.rows
     for word in range(len(kept.stale)):
         while kept.stale[word]:
             bits = kept.stale[word]
             lowest_bit = count(~bits & (bits - 1))
-            kept.stale[word] = bits & (bits - 1)
-            node: Any = np.uint32(BITS * word + lowest_bit)
+            kept.stale[word] = bits & (bits - 1)  # That clears the lowest bit.
+            node: Any = np.uint32(NODES_IN_A_WORD * word + lowest_bit)
 
             shown = mdp.shown[0, node]
-            row = row_of[mdp.numbers[shown]]
-            if mdp.mine[node] and row == UNKNOWN:
+            answer = row_of[mdp.numbers[shown]]
+            if mdp.mine[node] and answer == UNKNOWN:
                 for move in range(weights.shape[1]):
                     weights[UNKNOWN, move] = mdp.masks[shown, move]
-            win, draw, loss, worst, total = back_up(mdp, node, weights, row, values, slots)
+            win, draw, loss, worst, total = back_up(mdp, node, weights, answer, chances, rows)
             worst = worst / total if mdp.mine[node] else worst
-            chances = win / total, draw / total, loss / total, worst
+            new = win / total, draw / total, loss / total, worst
 
-            changed = slots[node] < len(untrained.values)
-            if changed:
-                slots[node] = kept.n_values[0]
-                kept.n_values[0] += 1
+            changed = False
+            if rows[node] < len(untrained.chances):  # Other nodes share that row.
+                rows[node] = kept.rows_used[0]
+                kept.rows_used[0] += 1
+                changed = True
             for column in range(WORST + 1):
-                changed |= values[slots[node], column] != chances[column]
-                values[slots[node], column] = chances[column]
+                changed |= chances[rows[node], column] != new[column]
+                chances[rows[node], column] = new[column]
             if changed:
-                _mark(kept.stale, untrained.parents, node)
-    first, second = values[slots[mdp.starts[0]]], values[slots[mdp.starts[-1]]]
-    return from_the_start(first, second, untrained.best_score)
+                _make_stale(kept.stale, untrained.parents, node)
+    first_seat, second_seat = chances[rows[mdp.starts[0]]], chances[rows[mdp.starts[-1]]]
+    return from_the_start(first_seat, second_seat, untrained.best_score)
 
 
-def _new_sweep(untrained: Untrained, most_rows: int) -> Sweep:
-    shared, n_nodes = len(untrained.values), len(untrained.slots)
-    values = np.empty((shared + n_nodes, WORST + 1))
-    values[:shared] = untrained.values
-    return Sweep(
-        weights=np.empty((most_rows + 1, untrained.mdp.masks.shape[1])),
-        values=values,
-        slots=untrained.slots.copy(),
-        n_values=np.array([shared]),
-        stale=np.zeros(n_nodes // BITS + 1, np.int64),
+def _reader(untrained: Untrained, positions: int) -> Reader:
+    shared, n_nodes = len(untrained.chances), len(untrained.rows)
+    n_actions = untrained.mdp.masks.shape[1]
+
+    def new_sweep() -> KeptSweep:
+        return KeptSweep(
+            weights=np.empty((positions + 1, n_actions)),
+            chances=with_room(untrained.chances, shared + n_nodes),
+            rows=untrained.rows.copy(),
+            rows_used=np.array([shared]),
+            stale=np.zeros(n_nodes // NODES_IN_A_WORD + 1, np.int64),
+        )
+
+    return Reader(
+        untrained=untrained,
+        row_of=np.full(positions, UNKNOWN, np.int32),
+        policy=new_sweep(),
+        greedy=new_sweep(),
+        action_values=np.empty((positions, n_actions)),
+        greedy_moves=np.empty(n_actions, bool),
     )
 
 
 @lru_cache(maxsize=4)
 def _untrained(evaluator: ExactEvaluator) -> Untrained:
-    mdp = evaluator.mdp
-    values = sweep(mdp, uniform(mdp.masks))
-    slots, different = np.empty(len(values), np.uint32), Index(width=values[0].nbytes)
-    for part in chunks(len(values)):
-        slots[part] = different.add(as_bytes(values[part]))
-    del values  # In the largest games, what follows needs its memory.
+    mdp, n_nodes = evaluator.mdp, len(evaluator.mdp.mine)
+    chances = sweep(mdp, uniform(mdp.masks))
+    rows, different = np.empty(n_nodes, np.uint32), Index(width=chances[0].nbytes)
+    for part in chunks(n_nodes):
+        rows[part] = different.add(as_bytes(chances[part]))
+    del chances  # In the largest games, what follows needs its memory.
 
     # The endings never change, so they need no list of parents.
-    parents = _invert(mdp.targets, np.ones(len(slots), bool), ENDINGS, len(slots))
-    positions = len(tree_of(evaluator.game).positions)
-    showing = _invert(mdp.numbers[mdp.shown[0]][:, None], mdp.mine, 0, positions)
+    parents = _nodes_by_key(mdp.targets, np.ones(n_nodes, bool), ENDINGS, n_nodes)
+    n_positions = len(tree_of(evaluator.game).positions)
+    shown_at = _nodes_by_key(mdp.numbers[mdp.shown[0]][:, None], mdp.mine, 0, n_positions)
     shared = different.rows.view(np.float64).copy()
-    return Untrained(mdp, evaluator.best_score, Links(*parents), Links(*showing), shared, slots)
+    return Untrained(mdp, evaluator.best_score, parents, shown_at, shared, rows)
 
 
 @compiled
-def _invert(keys: Indices, chosen: Bools, lowest: int, n_keys: int) -> tuple[Indices, Indices]:
-    """From the chosen nodes' keys to the nodes of each key from `lowest` up: a counting sort."""
+def _nodes_by_key(keys: Indices, chosen: Bools, lowest: int, n_keys: int) -> NodeLists:
+    """For each key from `lowest` up, the chosen nodes that have it: a counting sort."""
     first = np.zeros(n_keys + 1, np.uint32)
     for node in range(len(keys)):
         for key in keys[node]:
@@ -255,4 +259,4 @@ def _invert(keys: Indices, chosen: Bools, lowest: int, n_keys: int) -> tuple[Ind
             if chosen[node] and key >= lowest:
                 first[key] -= 1
                 nodes[first[key]] = node
-    return first, nodes
+    return NodeLists(first, nodes)

@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 
 from menace_gym import views
 from menace_gym.arrays import Bools, Floats, Ints, Positions
-from menace_gym.core.enumeration import ILLEGAL, Successors
+from menace_gym.core.enumeration import ILLEGAL, Successors, child_of, passes, reward_of
 from menace_gym.core.index import Index
 from menace_gym.game import Game
 from menace_gym.jit import compiled
 from menace_gym.listing import tree_of
 from menace_gym.opponents.players import SEATS, Player
 from menace_gym.opponents.policies import thresholds
-from menace_gym.rules import LOST, PASSED, WON
 
 WIN, DRAW, LOSS = range(3)
 ENDINGS = 3
@@ -60,7 +59,7 @@ class MDP(NamedTuple):
     """`actions[row, a]` is the real move for the shown move `a`."""
 
 
-class Shown(NamedTuple):
+class View(NamedTuple):
     """The fields of an MDP that depend on the learner's view."""
 
     observations: Positions
@@ -76,7 +75,7 @@ def build_mdp(opponent: Player, seat: str, view: str, merged: bool = False) -> M
     game, tree = opponent.game, tree_of(opponent.game)
     if view == "augmented":  # Its readings are in the raw view, so the two share their arrays.
         raw = get_mdp(opponent, seat, "raw", merged)
-        seen = as_shown(game, view, raw.mine, raw.numbers[raw.shown[0]])
+        seen = view_of(game, view, raw.mine, raw.numbers[raw.shown[0]])
         return raw._replace(shown=seen.shown, turned=seen.turned, actions=seen.actions)
 
     representative = np.arange(len(tree.positions), dtype=np.uint32)
@@ -92,7 +91,7 @@ def build_mdp(opponent: Player, seat: str, view: str, merged: bool = False) -> M
     for nodes in _among(~mine):
         reply[nodes] = replies.add(as_bytes(opponent.probabilities(tree.positions[places[nodes]])))
     chances = replies.rows.view(np.float64).copy()
-    seen = as_shown(game, view, mine, places)
+    seen = view_of(game, view, mine, places)
     return MDP(starts, mine, targets, reply, chances, thresholds(chances), **seen._asdict())
 
 
@@ -121,7 +120,7 @@ def _among(chosen: Bools) -> Iterator[Ints]:
             yield nodes
 
 
-def as_shown(game: Game, view: str, mine: Bools, places: Indices) -> Shown:
+def view_of(game: Game, view: str, mine: Bools, places: Indices) -> View:
     """What the learner sees at its nodes, whose positions stand at `places` in the tree."""
     tree = tree_of(game)
     symmetries = len(game.symmetries) if view == "augmented" else 1
@@ -142,7 +141,7 @@ def as_shown(game: Game, view: str, mine: Bools, places: Indices) -> Shown:
             numbers[symmetry, nodes], masks[found], met[found] = found, seen.masks, True
             turned[symmetry, nodes] = actions.add(as_bytes(seen.actions.astype(np.uint32)))
     rows = np.cumsum(met, dtype=np.uint32) - met
-    return Shown(
+    return View(
         observations=tree.positions[met],
         masks=masks[met],
         numbers=np.flatnonzero(met).astype(np.uint32),
@@ -169,8 +168,8 @@ def _connect(
                 n_nodes += 1
                 for successor in successors[place]:
                     if successor >= 0:
-                        next_side = side ^ (successor & PASSED)
-                        node_of[representative[successor >> 1], next_side] = True
+                        next_side = side ^ passes(successor)
+                        node_of[representative[child_of(successor)], next_side] = True
 
     # Backward, give each its node, so that the nodes which it leads to have theirs already.
     mine, places = np.zeros(n_nodes, np.bool_), np.zeros(n_nodes, np.uint32)
@@ -184,11 +183,12 @@ def _connect(
             for action in range(n_actions + 1):
                 successor = successors[place, action] if action < n_actions else ILLEGAL
                 if successor >= 0:
-                    next_side = side ^ (successor & PASSED)
-                    targets[node, action] = node_of[representative[successor >> 1], next_side]
+                    next_side = side ^ passes(successor)
+                    targets[node, action] = node_of[representative[child_of(successor)], next_side]
                 else:
-                    movers_ending = (LOST if successor == ILLEGAL else -successor) - WON
-                    targets[node, action] = LOSS - movers_ending if side else movers_ending
+                    reward = -1 if successor == ILLEGAL else reward_of(successor)
+                    learners_reward = -reward if side else reward
+                    targets[node, action] = DRAW - learners_reward  # WIN, DRAW or LOSS
             node += 1
     starts = np.empty(len(seats), np.uint32)
     for i in range(len(seats)):

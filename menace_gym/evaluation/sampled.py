@@ -35,9 +35,9 @@ class SampledEvaluator(Evaluator):
         win, draw, loss = (counts / games).tolist()
         # The perfect player made the puzzles' answers, so asking it would show nothing, slowly.
         puzzles = None if player.intended.name == "perfect" else self.game.puzzles()
-        blunders = (
-            blunder_rate(puzzles, player.probabilities(puzzles.positions)) if puzzles else None
-        )
+        blunders = None
+        if puzzles:
+            blunders = blunder_rate(puzzles, player.probabilities(puzzles.positions))
         return Evaluation(win, draw, loss, games=games, blunder_rate=blunders)
 
     def read(self, agent: Probe, games: int, seed: Any) -> Sequence[float]:
@@ -62,10 +62,9 @@ class SampledEvaluator(Evaluator):
         if puzzles := game.puzzles():
             shown = views.show(game, self.view, puzzles.positions, game.legal(puzzles.positions))
             probabilities, greedy = agent.answer(shown.positions, shown.masks)
-            for prefix, answers in ("", probabilities), ("greedy_", uniform(greedy)):
-                real = np.empty(answers.shape)
-                np.put_along_axis(real, shown.actions, answers, axis=1)
-                reading[prefix + "blunder_rate"] = blunder_rate(puzzles, real)
+            reading["blunder_rate"] = blunder_rate(puzzles, shown.for_real_moves(probabilities))
+            greedily = shown.for_real_moves(uniform(greedy))
+            reading["greedy_blunder_rate"] = blunder_rate(puzzles, greedily)
         return list(reading.values())
 
     @staticmethod

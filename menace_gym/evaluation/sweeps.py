@@ -26,18 +26,18 @@ def target(mdp: MDP, node: int, move: int) -> int:
 
 @rule
 def back_up(
-    mdp: MDP, node: int, weights: Floats, row: int, values: Floats, slots: Indices | None
+    mdp: MDP, node: int, weights: Floats, answer: int, values: Floats, rows: Indices | None
 ) -> tuple[float, float, float, float, float]:
     """Win, draw, loss and worst loss, summed over a node's moves by weight; and the total weight.
 
-    The learner's moves weigh `weights[row]`. A node's chances are `values[slots[node]]`, or with
-    no slots `values[node]`.
+    The learner's moves weigh `weights[answer]`. A node's chances are `values[rows[node]]`, or
+    `values[node]` if `rows` is None.
     """
     mine = mdp.mine[node]
     win = draw = loss = worst = total = 0.0
     for move in range(weights.shape[1]):
-        weight = weights[row, move] if mine else mdp.chances[mdp.reply[node], move]
-        after = target(mdp, node, move) if slots is None else slots[target(mdp, node, move)]
+        weight = weights[answer, move] if mine else mdp.chances[mdp.reply[node], move]
+        after = target(mdp, node, move) if rows is None else rows[target(mdp, node, move)]
         total += weight
         win += weight * values[after, WIN]
         draw += weight * values[after, DRAW]
@@ -68,7 +68,7 @@ def from_the_start(
 ) -> tuple[float, float, float, float, float]:
     """Win, draw, loss, regret and worst loss, from the chances at the start in two seats.
 
-    A learner that keeps to one seat has it twice.
+    For a learner that keeps to one seat, both are that seat's.
     """
     win = min(first[WIN] + second[WIN], 2) / 2
     draw = min(first[DRAW] + second[DRAW], 2) / 2

@@ -4,12 +4,12 @@ import hashlib
 import io
 import pickle
 import sys
-from collections.abc import Iterator
 from functools import cache, cached_property
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from menace_gym.game import Game
+from menace_gym.jit import names_in
 
 MACHINERY = ("__dict__", "__weakref__", "__annotations__", "__slotnames__", "_abc_impl")
 """What Python itself keeps on a class."""
@@ -45,7 +45,7 @@ class _Describer(pickle.Pickler):
         held: Any
         if isinstance(value, FunctionType):
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            named = self._named(value.__globals__, set(_names(value.__code__)))
+            named = self._named(value.__globals__, set(names_in(value.__code__)))
             held = hash(value.__code__), value.__defaults__, value.__kwdefaults__, cells, named
         elif isinstance(value, type):
             held = value.__bases__, {k: v for k, v in vars(value).items() if k not in MACHINERY}
@@ -71,14 +71,6 @@ class _Describer(pickle.Pickler):
         if str(module).startswith("menace_gym."):
             return False
         return module in self._homes or not _is_installed(module)
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    """The globals and attributes that some code names."""
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
 
 
 @cache

@@ -26,7 +26,7 @@ _by_fingerprint: dict[tuple[type[Game], bytes | None], Game] = {}
 
 
 def take_into_use(game: Game) -> Game:
-    """This very game, made ready if it is new."""
+    """The game that is given, which is checked and recorded if it is new."""
     if not game.serial:
         _prepare(game)
         _enrol(game, uuid4().hex)
@@ -34,7 +34,7 @@ def take_into_use(game: Game) -> Game:
 
 
 def one_like(new: Game) -> Game:
-    """The game in use that is the same as a new one; or else the new one, made ready."""
+    """The game in use that is the same as a new one; or else the new one, taken into use."""
     kind, attributes = type(new), dict(vars(new))
     if is_built_in(kind):
         _prepare(new)
@@ -44,7 +44,7 @@ def one_like(new: Game) -> Game:
         return known
     _prepare(new)
     game = _earlier(new) or _enrol(new, uuid4().hex)
-    # Running the rules may have filled a memo of theirs, which makes the game no other.
+    # Running the rules may have filled a cache in them. With it or without, it is the same game.
     for digest in filter(None, [before, fingerprint(kind, attributes)]):
         _by_fingerprint[kind, digest] = game
     return game
@@ -103,7 +103,7 @@ def _enrol(game: Game, serial: str) -> Game:
 
 
 def _reduce(game: Game) -> tuple[Any, ...]:
-    """A pickle holds how to build the game, and what its class may no longer say."""
+    """A pickle holds how to build the game, and its parts, as its class may have changed since."""
     take_into_use(game)
     parts = ["name", "title"]
     if not is_built_in(type(game)):

@@ -13,7 +13,7 @@ import numpy as np
 
 from menace_gym import moves
 from menace_gym.arrays import Bools, Floats
-from menace_gym.core.enumeration import Successors
+from menace_gym.core.enumeration import Successors, child_of, reward_of
 from menace_gym.core.tree import Tree
 from menace_gym.errors import InputError
 from menace_gym.games.inarow import InARow
@@ -21,7 +21,7 @@ from menace_gym.games.placing import PlacingGame, Sets
 from menace_gym.inputs.specs import spell
 from menace_gym.jit import compiled
 from menace_gym.listing import list_game, tree_of
-from menace_gym.rules import DRAWN, LOST, WON
+from menace_gym.rules import LOST, WON
 from menace_gym.symmetry import square_symmetries
 
 MAX_RULES = 2**63 - 1
@@ -130,8 +130,8 @@ def _tictactoe() -> Tree:
 def _experts(seat: int) -> tuple[Bools, Bools]:
     """Tic-tac-toe's perfect moves, and those that score best against a random player."""
     tree = _tictactoe()
-    onward = _values(tree, None, tree.masks, seat)[np.maximum(tree.successors, 0) >> 1]
-    scores = np.where(tree.successors < 0, DRAWN + tree.successors, onward).round(9)
+    onward = _values(tree, None, tree.masks, seat)[child_of(tree.successors).clip(0)]
+    scores = np.where(tree.successors < 0, reward_of(tree.successors), onward).round(9)
     scores[~tree.masks] = np.nan
     perfect, best = (each == np.nanmax(each, axis=1)[:, None] for each in (tree.values, scores))
     return perfect, best
@@ -154,8 +154,8 @@ def _expectimax(successors: Successors, marked: Bools, own: Bools, best: bool) -
         top, total, choices = -1.0, 0.0, 0
         for action, successor in enumerate(successors[number]):
             if marked[number, action]:
-                at_once = (DRAWN + successor) * (1.0 if own[number] else -1.0)
-                value = at_once if successor < 0 else values[successor >> 1]
+                at_once = reward_of(successor) * (1.0 if own[number] else -1.0)
+                value = at_once if successor < 0 else values[child_of(successor)]
                 top, total, choices = max(top, value), total + value, choices + 1
         values[number] = top if best and own[number] else total / choices
     return values

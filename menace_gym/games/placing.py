@@ -106,6 +106,17 @@ def swap_sides(board: Position, layout: Layout) -> None:
         board[square] = -board[square]
 
 
+def fault_of_counts(board: Position) -> str | None:
+    """Why the numbers of marks cannot come from taking turns, if they cannot."""
+    own, other = np.count_nonzero(board == OWN), np.count_nonzero(board == OTHER)
+    if other - own in (0, 1):
+        return None
+    return (
+        f"the player to move has {own} marks and the other {other}, "
+        "but the other must have as many or one more"
+    )
+
+
 class PlacingGame(Game):
     """A move that completes both a winning and a losing set wins. A full board is a draw."""
 
@@ -155,12 +166,8 @@ class PlacingGame(Game):
         return np.asarray(np.count_nonzero(positions, axis=1))
 
     def fault(self, position: Position) -> str | None:
-        own, other = (np.count_nonzero(position == mark) for mark in (OWN, OTHER))
-        if other - own not in (0, 1):
-            return (
-                f"the player to move has {own} marks and the other {other}, "
-                "but the other must have as many or one more"
-            )
+        if fault := fault_of_counts(position):
+            return fault
         filled = position.reshape(self.shape) != EMPTY
         if self.gravity and (filled[:-1] & ~filled[1:]).any():
             return "a mark has an empty square below it"

@@ -35,7 +35,8 @@ def get_game(game: str | PathLike[str] | Game | type[Game], **options: Any) -> G
     if isinstance(game, str | PathLike):
         name, texts = specs.split(fspath(game))
         options = {key: specs.typed(text) for key, text in texts.items()} | options
-        game = _registered(name) or find(name)
+        usual = usual_spelling(name, GAMES)
+        game = GAMES[usual] if usual else find(name)
     if isinstance(game, Game) and options:
         return one_like(build(type(game), chosen_options(game) | options))
     if isinstance(game, Game):
@@ -112,8 +113,3 @@ def find(name: str) -> type[Game]:
             )
         name = installed[usual].value
     return find_class(name, A_GAME)
-
-
-def _registered(name: str) -> Game | None:
-    usual = usual_spelling(name, GAMES)
-    return GAMES[usual] if usual else None

@@ -64,8 +64,9 @@ class Dynamics:
         self._nodes: dict[bytes, Node] = {}
         self._room = MAX_NODES if is_listed(self.game) else 0
         self._tabled = bool(self._room) and opponent.fixed
-        self._shared = cache(lambda row: row)  # Equal rows become one object.
-        self._mask = lru_cache(self._room)(lambda row: (np.frombuffer(row, np.int8), row))
+        # To save memory, nodes with equal thresholds or masks share one object.
+        self._shared_thresholds = cache(lambda row: row)
+        self._shared_mask = lru_cache(self._room)(lambda row: (np.frombuffer(row, np.int8), row))
         self.start = self.enter(self.game.start)
         self._their_start: Node | None = None
 
@@ -73,9 +74,10 @@ class Dynamics:
         """The node in which the agent is to move in a position."""
         return self._node(Match(self.game, position, AGENT))[0]
 
-    def advance(self, node: Node, action: int, rng: Generator) -> Node:
-        """Play a move, and the opponent's whole answer. An illegal move loses."""
-        node = node.children[action] or self._child(node, action)
+    def advance(self, node: Node, action: int | None, rng: Generator) -> Node:
+        """Play the agent's move, if any, and the opponent's whole turn. An illegal move loses."""
+        if action is not None:
+            node = node.children[action] or self._child(node, action)
         while node.theirs:
             if node.thresholds:
                 action = bisect_right(node.thresholds, rng.random())
@@ -88,12 +90,7 @@ class Dynamics:
         """Play the opponent's first turn."""
         if self._their_start is None:
             self._their_start = self._node(Match(self.game, mover=OPPONENT))[0]
-        node = self._their_start
-        if node.thresholds:
-            action = bisect_right(node.thresholds, rng.random())
-        else:
-            action = self.opponent.move(node.board, rng)
-        node = self.advance(node, action, rng)
+        node = self.advance(self._their_start, None, rng)
         if not node.over:
             return node
         # An episode cannot end in `reset`, so the agent's first move collects the result.
@@ -117,7 +114,7 @@ class Dynamics:
         key = board.tobytes() + bytes([theirs, over, int(reward) + 1])
         if known := self._nodes.get(key):
             return known, True
-        mask, legal = self._mask(match.mask().tobytes())
+        mask, legal = self._shared_mask(match.mask().tobytes())
         node = Node(board, mask, legal, theirs, over, reward)
         if theirs and self._tabled:
             chances = self.opponent.probabilities(board[None])
@@ -125,7 +122,7 @@ class Dynamics:
         kept = len(self._nodes) < self._room
         if kept:
             self._nodes[key] = node
-            node.thresholds = self._shared(node.thresholds)
+            node.thresholds = self._shared_thresholds(node.thresholds)
         return node, kept
 
     def __reduce__(self) -> tuple[Callable[[Player], Dynamics], tuple[Player]]:

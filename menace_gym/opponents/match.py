@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from menace_gym import events, moves
+from menace_gym import events, moves, rules
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.game import Game
 from menace_gym.jit import compiled
-from menace_gym.rules import LOST, PASSED, REWARDS, WON, Kernels, step_rule
+from menace_gym.rules import FOR_THE_OTHER, LOST, PASSED, REWARDS, WON, Kernels, step_rule
 
 Chooser = Callable[[Position], int | None]
 """Gives a move for a position, or None to resign."""
@@ -24,7 +24,7 @@ class Match:
         self, game: Game, position: Position | None = None, mover: int | None = None
     ) -> None:
         self.game = game
-        self._rules, self._step = moves.compiled_rules(game), _compiled_step(game.kernels)
+        self._rules, self._step = rules.each_compiled(game.kernels), _compiled_step(game.kernels)
         self.position = (game.start if position is None else position).copy()
         self.mover = int(game.turns(self.position[None])[0] % 2) if mover is None else mover
         self.rewards: tuple[float, float] | None = None
@@ -47,7 +47,7 @@ class Match:
         return position
 
     def play(self, action: int | None) -> None:
-        """`step`, for a caller whose moves may be counted."""
+        """`step`, with the event by which an agent's moves are counted."""
         sys.audit(events.MOVES, 1)
         self.step(action)
 
@@ -60,7 +60,7 @@ class Match:
         if result == PASSED:
             self.mover = 1 - self.mover
         elif result >= WON:
-            own, other = REWARDS[result], REWARDS[WON + LOST - result]
+            own, other = REWARDS[result], REWARDS[FOR_THE_OTHER[result]]
             self.rewards = (other, own) if self.mover else (own, other)
 
     def play_turn(self, seat: int, choose: Chooser) -> None:

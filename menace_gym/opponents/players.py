@@ -19,6 +19,7 @@ from menace_gym.inputs import specs
 from menace_gym.jit import compiled
 from menace_gym.listing import is_listed, need_solver, tree_of
 from menace_gym.opponents.policies import Policy, ask, checked_policy, draw_moves, pick, uniform
+from menace_gym.rules import each_compiled
 
 OPPONENTS = ("random", "careful", "perfect")
 SEAT_NAMES = ("first", "second")
@@ -39,6 +40,11 @@ def seats_in(game: Game, seat: str) -> tuple[int, ...]:
     if 1 in seats:
         check_opening(game)
     return seats
+
+
+def among_best(values: Floats) -> Floats:
+    """Equal probability on each row's best moves. NaN is never best."""
+    return uniform(values == np.nanmax(values, axis=1, keepdims=True))
 
 
 class Player(ABC):
@@ -89,7 +95,7 @@ class RulePlayer(NamedPlayer):
     def __init__(self, game: Game, name: str) -> None:
         super().__init__(game)
         self.name, self.is_careful = name, name == "careful"
-        rules = moves.compiled_rules(game)
+        rules = each_compiled(game.kernels)
         self._fill_mask = rules.careful if self.is_careful else rules.legal
 
     def probabilities(self, positions: Positions) -> Floats:
@@ -107,14 +113,16 @@ class PerfectPlayer(NamedPlayer):
 
     name = "perfect"
 
-    def probabilities(self, positions: Positions) -> Floats:
+    def values(self, positions: Positions) -> Floats:
+        """What each move is worth to it, and NaN where a move is illegal."""
         sys.audit(events.SOLVE)
         if is_listed(self.game):
             tree = tree_of(self.game)
-            values = tree.move_values(tree.numbers(positions))
-        else:
-            values = np.array([self.game.solve(position) for position in positions])
-        return uniform(values == np.nanmax(values, axis=1, keepdims=True))
+            return tree.move_values(tree.numbers(positions))
+        return np.array([self.game.solve(position) for position in positions])
+
+    def probabilities(self, positions: Positions) -> Floats:
+        return among_best(self.values(positions))
 
     def moves(self, positions: Positions, rng: np.random.Generator) -> Ints:
         # Finding one sound move is far cheaper than valuing them all.

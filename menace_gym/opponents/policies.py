@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ class PolicyError(InputError):
 
 
 def checked_policy(policy: Any, names: Iterable[str]) -> Policy:
-    """A policy, unless it is one of the things that are taken for one. `names` would also do."""
+    """Refuse what is often mistaken for a policy. The message offers the players in `names`."""
     if hasattr(policy, "predict") and hasattr(policy, "observation_space"):
         raise InputError("For a Stable-Baselines3 model, pass menace_agents.as_policy(model, env).")
     if not callable(policy):
@@ -76,8 +77,12 @@ def ask(policy: Policy, positions: Positions, masks: Bools) -> Floats:
     bad = _normalise(probabilities)
     if bad >= 0:
         row = probabilities[bad]
-        fault = f"a row that sums to {row.sum():.6g}, not to 1 (or 0, to resign)"
-        fault = "NaN" if np.isnan(row).any() else "a negative entry" if row.min() < 0 else fault
+        if np.isnan(row).any():
+            fault = "NaN"
+        elif row.min() < 0:
+            fault = "a negative entry"
+        else:
+            fault = f"a row that sums to {row.sum():.6g}, not to 1 (or 0, to resign)"
         raise PolicyError(
             f"The policy returned {fault} in position {positions[bad].tolist()}: "
             f"{row.round(4).tolist()}."
@@ -118,28 +123,26 @@ def per_board(function: Callable[[Position, Bools], Any]) -> Policy:
     """
     if not callable(function) or not takes_two(function):
         raise InputError("per_board takes a function of two arguments: an observation and a mask.")
-    return _PerBoard(function)
+    return partial(_ask_each, function)  # Unlike a closure, it can be pickled with an env.
 
 
-class _PerBoard:
-    def __init__(self, function: Callable[[Position, Bools], Any]) -> None:
-        self.function = function
-
-    def __call__(self, observations: Positions, masks: Bools) -> Floats:
-        probabilities, n_actions = np.zeros(masks.shape), masks.shape[1]
-        for row, observation, mask in zip(probabilities, observations, masks, strict=True):
-            given = self.function(observation.copy(), mask.copy())
-            answer = np.asarray(given)
-            if answer.shape == row.shape and answer.dtype.kind in "biuf":
-                row[:] = answer
-            elif answer.size == 1 and answer.dtype.kind in "iu" and 0 <= answer.item() < n_actions:
-                row[answer.item()] = 1
-            else:
-                raise PolicyError(
-                    f"The function returned {given!r} for {observation.tolist()}, not an action "
-                    f"from 0 to {n_actions - 1} or {n_actions} probabilities."
-                )
-        return probabilities
+def _ask_each(
+    function: Callable[[Position, Bools], Any], observations: Positions, masks: Bools
+) -> Floats:
+    probabilities, n_actions = np.zeros(masks.shape), masks.shape[1]
+    for row, observation, mask in zip(probabilities, observations, masks, strict=True):
+        given = function(observation.copy(), mask.copy())
+        answer = np.asarray(given)
+        if answer.shape == row.shape and answer.dtype.kind in "biuf":
+            row[:] = answer
+        elif answer.size == 1 and answer.dtype.kind in "iu" and 0 <= answer.item() < n_actions:
+            row[answer.item()] = 1
+        else:
+            raise PolicyError(
+                f"The function returned {given!r} for {observation.tolist()}, not an action "
+                f"from 0 to {n_actions - 1} or {n_actions} probabilities."
+            )
+    return probabilities
 
 
 @compiled
@@ -204,17 +207,11 @@ def most_probable(probabilities: Floats) -> Floats:
 
 def greedy(policy: Policy) -> Policy:
     """The policy that plays uniformly among another's most probable moves."""
-    return _Greedy(policy)
+    return partial(_ask_greedily, policy)
 
 
-class _Greedy:
-    """A class, not a closure, so that an env with this opponent can be pickled."""
-
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
-
-    def __call__(self, observations: Positions, masks: Bools) -> Floats:
-        return most_probable(ask(self.policy, observations, masks))
+def _ask_greedily(policy: Policy, observations: Positions, masks: Bools) -> Floats:
+    return most_probable(ask(policy, observations, masks))
 
 
 def thresholds(probabilities: Floats) -> Floats:
@@ -227,10 +224,14 @@ def thresholds(probabilities: Floats) -> Floats:
     return np.asarray(totals / np.where(totals[:, -1:] > 0, totals[:, -1:], 1))
 
 
+def pick_moves(probabilities: Floats, variates: Floats) -> Ints:
+    """The move that each row's variate selects. One past the last action stands for resigning."""
+    return np.asarray((thresholds(probabilities) <= variates[:, None]).sum(axis=1))
+
+
 def draw_moves(probabilities: Floats, rng: np.random.Generator) -> Ints:
-    """One move for each row. One past the last action stands for resigning."""
-    variates = rng.random((len(probabilities), 1))
-    return np.asarray((thresholds(probabilities) <= variates).sum(axis=1))
+    """A move drawn from each row."""
+    return pick_moves(probabilities, rng.random(len(probabilities)))
 
 
 @rule

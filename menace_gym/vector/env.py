@@ -23,7 +23,7 @@ from menace_gym.errors import InputError, one_of
 from menace_gym.game import Game
 from menace_gym.games.registry import get_game
 from menace_gym.opponents.players import SEATS, Player, get_player, seats_in
-from menace_gym.opponents.policies import Policy, thresholds, uniform
+from menace_gym.opponents.policies import Policy, pick_moves, uniform
 from menace_gym.vector.checks import Seeds, checked_actions, checked_count, checked_seeds
 from menace_gym.vector.engine import Masks, Step
 from menace_gym.vector.episodes import Episodes
@@ -94,7 +94,7 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
 
     @property
     def opponent(self) -> Player:
-        """Assign a name or a policy, and it plays from the next move on, in every game."""
+        """The opponent. If you assign a name or a policy, that plays from the next move on."""
         return self._episodes.engine.opponent
 
     @opponent.setter
@@ -103,7 +103,7 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
 
     @property
     def seat(self) -> str:
-        """Assign one, and it holds from each next game on."""
+        """The agent's seat. If you assign one, it holds from each next game on."""
         return self._seat
 
     @seat.setter
@@ -189,8 +189,8 @@ class GameVectorEnv(VectorEnv[Positions, Any, Any]):
                 f"{self._episodes.look()[0][game].tolist()}. "
                 f"The legal actions are {np.flatnonzero(masks[game]).tolist()}."
             )
-        moves, drawn = moves.copy(), variates(self._episodes.engine.rng, games)
-        moves[games] = (thresholds(uniform(masks[games])) <= drawn[:, None]).sum(axis=1)
+        moves = moves.copy()
+        moves[games] = pick_moves(uniform(masks[games]), variates(self._episodes.engine.rng, games))
         return moves, illegal
 
     def _restart_now(self, step: Step, infos: Info) -> Positions:

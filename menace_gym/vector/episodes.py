@@ -12,7 +12,10 @@ from menace_gym.vector.tabled import TabledEngine
 
 
 class Episodes:
-    """An engine restarts the games that it ended. This restarts those that ended without it."""
+    """An engine restarts the games whose end it saw. This restarts the others that are over.
+
+    Those were cut short by the limit on steps, or ended before the engine was changed.
+    """
 
     def __init__(
         self,

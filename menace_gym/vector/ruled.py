@@ -13,16 +13,18 @@ from numpy.typing import NDArray
 
 from menace_gym.arrays import Bools, Ints, Position, Positions
 from menace_gym.borrowing import borrowed
+from menace_gym.core.index import copy
 from menace_gym.jit import compiled, rule
 from menace_gym.listing import is_listed
 from menace_gym.opponents.players import Player, RulePlayer
-from menace_gym.opponents.policies import thresholds
-from menace_gym.rules import AGAIN, LOST, PASSED, REWARDS, WON, Kernels, step_rule
+from menace_gym.opponents.policies import pick_moves
+from menace_gym.rules import AGAIN, FOR_THE_OTHER, LOST, PASSED, REWARDS, WON, Kernels, step_rule
 from menace_gym.vector.engine import Engine, Masks, Step
 from menace_gym.vector.rng import RngStates, advanced, any_marked, happens, roll, variates
 
-Statuses = NDArray[np.int8]
-PAID = np.array(REWARDS)
+State = tuple[Positions, Bools, NDArray[np.int8]]
+"""Each game's position, mask and status."""
+REWARD_OF = np.array(REWARDS)
 
 
 class Loops(NamedTuple):
@@ -37,12 +39,14 @@ class RuledEngine(Engine):
         self._positions = np.tile(self.game.start, (len(rng), 1))
         self._masks = np.zeros((len(rng), self.game.n_actions), bool)
         self._status = np.zeros(len(rng), np.int8)
+        self._state = self._positions, self._masks, self._status
         self._seats = np.array(seats)
         self._width = self.game.n_actions if hasattr(self.game, "rules") else 0
         """A mask's width, to be built into the loops; 0 where games of many sizes share them."""
         self._walkovers = np.zeros(0, np.int64)
         """Games that the opponent forfeited with its opening move: the agent's next move wins."""
         self._opening: NDArray[np.float64] | None = None
+        """The opponent's chances at the start, if it has been asked for them in this step."""
 
     def restart(self, games: Ints, position: Position | None = None) -> None:
         self._positions[games] = self.game.start if position is None else position
@@ -52,36 +56,38 @@ class RuledEngine(Engine):
         self._answer(begun=games)
 
     def step(self, actions: Ints) -> Step:
+        # Only a user's policy can forfeit, so only then does it matter which games begin now.
         begun = None if self.opponent.name else np.flatnonzero(self._status >= WON)
-        illegal, won, self._opening = np.empty(len(actions), bool), self._walkovers, None
-        state = self._positions, self._masks, self._status
-        _loops(self.game.kernels, self._width).own_moves(
-            *state, actions, illegal, self.rng, self.game.start, self._seats, self.game.parameters
+        illegal, won = np.empty(len(actions), bool), self._walkovers
+        self._opening = None
+        game = self.game
+        _loops(game.kernels, self._width).own_moves(
+            self._state, actions, illegal, self.rng, game.start, self._seats, game.parameters
         )
         if len(won):
-            self._positions[won], self._status[won] = self.game.start, WON
+            self._positions[won], self._status[won] = game.start, WON
             self._walkovers = won[:0]
         self._answer(begun)
-        return Step(*self.look(), PAID.take(self._status), self._status >= WON, illegal)
+        positions, masks = self.look()
+        return Step(positions, masks, REWARD_OF.take(self._status), self._status >= WON, illegal)
 
     def look(self) -> tuple[Positions, Masks]:
         return self._positions.copy(), self._masks.view(np.int8).copy()
 
     def _answer(self, begun: Ints | None) -> None:
         """Play the opponent's turn wherever it is due, and bring the masks up to date."""
-        state = self._positions, self._masks, self._status
         loops, parameters = _loops(self.game.kernels, self._width), self.game.parameters
         if isinstance(intended := self.opponent.intended, RulePlayer):
             their_turns = _turns_by_rule(self.game.kernels, self._width, intended.is_careful)
-            their_turns(*state, self.rng, self.opponent.mistakes, parameters)
+            their_turns(self._state, self.rng, self.opponent.mistakes, parameters)
         else:
             while len(waiting := np.flatnonzero(self._status == PASSED)):
-                loops.their_moves(*state, waiting, self._their_choices(waiting), parameters)
+                loops.their_moves(self._state, waiting, self._their_choices(waiting), parameters)
             if begun is not None:
                 forfeited = begun[self._status[begun] == WON]
                 self._status[forfeited] = AGAIN
                 self._walkovers = np.r_[self._walkovers, forfeited]
-        loops.mark_legal(*state, parameters)
+        loops.mark_legal(self._state, parameters)
 
     def _their_choices(self, games: Ints) -> Ints:
         positions, drawn = self._positions[games], variates(self.rng, games)
@@ -96,7 +102,7 @@ class RuledEngine(Engine):
             chances, self._opening = both[:-1], both[-1:]
         else:
             chances = self.opponent.probabilities(positions)
-        return np.asarray((thresholds(chances) <= drawn[:, None]).sum(axis=1))
+        return pick_moves(chances, drawn)
 
 
 @cache
@@ -107,10 +113,9 @@ def _their_step(kernels: Kernels) -> Callable[[Position, int, bool, Any], int]:
     def their_step(position: Position, action: int, allowed: bool, parameters: Any) -> int:
         """Make the opponent's move, and give the game's status, which is from the agent's side."""
         result = step(position, action, parameters) if allowed else LOST
-        if result < WON:
-            return AGAIN if result == PASSED else PASSED
-        swap_sides(position, parameters)
-        return WON + LOST - result
+        if result >= WON:
+            swap_sides(position, parameters)
+        return FOR_THE_OTHER[result]
 
     return their_step
 
@@ -121,9 +126,7 @@ def _loops(kernels: Kernels, width: int) -> Loops:
 
     @compiled
     def own_moves(
-        positions: Positions,
-        masks: Bools,
-        status: Statuses,
+        state: State,
         actions: Ints,
         illegal: Bools,
         rng: RngStates,
@@ -131,12 +134,11 @@ def _loops(kernels: Kernels, width: int) -> Loops:
         seats: Ints,
         parameters: Any,
     ) -> None:
-        positions, masks, parameters = borrowed((positions, masks, parameters))
+        (positions, masks, status), parameters = borrowed((state, parameters))
         for i in range(len(status)):
             position, illegal[i] = positions[i], False
             if status[i] >= WON:
-                for entry in range(len(start)):
-                    position[entry] = start[entry]
+                copy(start, position)
                 status[i] = PASSED if seats[roll(rng, i, len(seats))] else AGAIN
             elif masks[i, actions[i]]:
                 status[i] = step(position, actions[i], parameters)
@@ -144,22 +146,16 @@ def _loops(kernels: Kernels, width: int) -> Loops:
                 status[i], illegal[i] = LOST, True
 
     @compiled
-    def their_moves(
-        positions: Positions,
-        masks: Bools,
-        status: Statuses,
-        games: Ints,
-        actions: Ints,
-        parameters: Any,
-    ) -> None:
+    def their_moves(state: State, games: Ints, actions: Ints, parameters: Any) -> None:
+        positions, masks, status = state
         for place, i in enumerate(games):
             legal(positions[i], masks[i], parameters)
             allowed = actions[place] < masks.shape[1] and masks[i, actions[place]]
             status[i] = their_step(positions[i], actions[place], allowed, parameters)
 
     @compiled
-    def mark_legal(positions: Positions, masks: Bools, status: Statuses, parameters: Any) -> None:
-        positions, masks, parameters = borrowed((positions, masks, parameters))
+    def mark_legal(state: State, parameters: Any) -> None:
+        (positions, masks, status), parameters = borrowed((state, parameters))
         for i in range(len(status)):
             legal(positions[i], masks[i], parameters)
             if status[i] >= WON:
@@ -175,15 +171,8 @@ def _turns_by_rule(kernels: Kernels, width: int, careful: bool) -> Callable[...,
     choices = kernels.careful if careful else kernels.legal
 
     @compiled
-    def their_turns(
-        positions: Positions,
-        masks: Bools,
-        status: Statuses,
-        rng: RngStates,
-        mistakes: float,
-        parameters: Any,
-    ) -> None:
-        positions, masks, parameters = borrowed((positions, masks, parameters))
+    def their_turns(state: State, rng: RngStates, mistakes: float, parameters: Any) -> None:
+        (positions, masks, status), parameters = borrowed((state, parameters))
         for i in range(len(status)):
             position, mask = positions[i], masks[i]
             while status[i] == PASSED:

@@ -17,7 +17,7 @@ from menace_gym.core.intrinsics import WORD, address, copy_word, with_usual_widt
 from menace_gym.jit import compiled
 from menace_gym.listing import tree_of
 from menace_gym.opponents.players import Player, get_player
-from menace_gym.rules import LOST, PASSED, REWARDS, WON
+from menace_gym.rules import FOR_THE_OTHER, LOST, PASSED, REWARDS
 from menace_gym.vector.engine import Engine, Masks, Step
 from menace_gym.vector.rng import RngStates, happens, roll, variates
 
@@ -30,7 +30,7 @@ FOUL = LOST + 1
 States = NDArray[np.uint32]
 
 
-class Tables(NamedTuple):
+class Transitions(NamedTuple):
     lists: States
     """`lists[mistake, position, move]`: where a list begins in `states`, times 256, plus its
     length. The last position stands for any finished game, and lists the ways to begin one."""
@@ -70,6 +70,7 @@ class TabledEngine(Engine):
         n, tables = len(actions), self._tables
         positions, masks = np.empty(self._shapes[0], np.int8), np.empty(self._shapes[1], np.int8)
         step = Step(positions, masks, np.empty(n), np.empty(n, bool), np.empty(n, bool))
+        # The arrays go one by one, since numba is slow to be handed a named tuple.
         _move_all(actions, self._states, self.rng, self.opponent.mistakes, *tables, *step)
         return step
 
@@ -79,12 +80,12 @@ class TabledEngine(Engine):
 
 
 @cache
-def _tables(opponent: Player, seats: tuple[int, ...], fallible: bool) -> Tables:
+def _tables(opponent: Player, seats: tuple[int, ...], fallible: bool) -> Transitions:
     tree = tree_of(opponent.game)
     n, size, over = len(tree.positions), len(tree.boards), tree.results != PASSED
-    # An ending is a result and a board. Their win is our loss, and is seen from our side.
+    # An ending is a result and a board, both from the agent's side, packed into one number.
     ours = np.where(tree.masks, tree.results, FOUL) * size + tree.after
-    theirs = (WON + LOST - tree.results) * size + tree.swapped[tree.after]
+    theirs = np.take(FOR_THE_OTHER, tree.results) * size + tree.swapped[tree.after]
     endings = np.union1d(ours[over], theirs[over & tree.masks])
     results, final_boards = np.divmod(endings, size)
 
@@ -99,7 +100,7 @@ def _tables(opponent: Player, seats: tuple[int, ...], fallible: bool) -> Tables:
         lengths = np.r_[replies.sum(axis=1), np.ones(len(endings), int), len(starts)]
         lists.append((256 * (len(states) + lengths.cumsum() - lengths) + lengths)[rows])
         states = np.concatenate([states, answers[replies], n + np.arange(len(endings)), starts])
-    return Tables(
+    return Transitions(
         lists=np.array(lists, np.uint32),
         states=states.astype(np.uint32),
         masks=np.vstack([tree.masks, np.zeros_like(tree.masks[0])]).astype(np.int8),

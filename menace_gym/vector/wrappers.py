@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium import Wrapper
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
@@ -114,10 +115,10 @@ class CanonicalSymmetry(_View):
     def __init__(self, env: Envs, distinct_moves: bool = True) -> None:
         super().__init__(env)
         self.distinct_moves = distinct_moves
-        self._thinned_inside = any(hasattr(layer, "distinct_moves") for layer in layers(env))
+        self._already_canonical = any(hasattr(layer, "distinct_moves") for layer in layers(env))
 
     def _show(self, positions: Positions, masks: Bools, games: Ints | slice) -> Shown:
-        if self._thinned_inside:
+        if self._already_canonical:  # The wrapper inside may have kept other moves of each set.
             masks = self.game.legal(positions) & masks.any(axis=1, keepdims=True)
         return self.game.canonical(positions, masks, self.distinct_moves)
 
@@ -180,6 +181,6 @@ def core_of(envs: Envs) -> GameVectorEnv:
     return envs.unwrapped
 
 
-def layers(envs: Any) -> list[Any]:
-    """A vector env's wrappers from the outside in, and then the env."""
-    return [envs, *layers(envs.env)] if isinstance(envs, VectorWrapper) else [envs]
+def layers(env: Any) -> list[Any]:
+    """The wrappers of an env, single or vector, from the outside in; and then the env."""
+    return [env, *layers(env.env)] if isinstance(env, Wrapper | VectorWrapper) else [env]

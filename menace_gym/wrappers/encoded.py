@@ -7,14 +7,15 @@ from gymnasium.utils import RecordConstructorArgs
 
 from menace_gym.arrays import Bools, Floats
 from menace_gym.encodings import Encoding, IndexEncoding, OneHotEncoding
-from menace_gym.env import Env, core_of, game_of
+from menace_gym.env import Env, core_of
 from menace_gym.errors import InputError
 from menace_gym.opponents.model import Model, NoModelError
+from menace_gym.vector.wrappers import layers
 
 
 def encoding_of(env: Env) -> Encoding:
     """How an env writes its positions, after all its wrappers."""
-    game_of(env)
+    core_of(env)  # It refuses an env that is not ours.
     encoding: Encoding = env.get_wrapper_attr("encoding")
     if env.observation_space != encoding.space():
         raise InputError(
@@ -23,11 +24,6 @@ def encoding_of(env: Env) -> Encoding:
             "be given to an agent's learn."
         )
     return encoding
-
-
-def layers(env: Env) -> list[Env]:
-    """An env's wrappers from the outside in, and then the env."""
-    return [env, *layers(env.env)] if isinstance(env, gymnasium.Wrapper) else [env]
 
 
 class Plain(gymnasium.ObservationWrapper[Any, Any, Any], RecordConstructorArgs):

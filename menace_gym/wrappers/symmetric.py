@@ -14,7 +14,7 @@ from menace_gym.symmetry import Shown
 from menace_gym.wrappers.encoded import encoding_of
 
 
-class _Turned(gymnasium.Wrapper[Any, Any, Any, Any], ABC):
+class _ThroughSymmetry(gymnasium.Wrapper[Any, Any, Any, Any], ABC):
     def __init__(self, env: Env) -> None:
         super().__init__(env)
         self.encoding = encoding_of(env)
@@ -51,7 +51,7 @@ class _Turned(gymnasium.Wrapper[Any, Any, Any, Any], ABC):
         return observation, {**info, "action_mask": self._mask.astype(np.int8)}
 
 
-class CanonicalSymmetry(_Turned, RecordConstructorArgs):
+class CanonicalSymmetry(_ThroughSymmetry, RecordConstructorArgs):
     """One representative for all symmetric positions.
 
     With `distinct_moves`, the mask keeps one of each set of equivalent moves: on the empty
@@ -66,18 +66,18 @@ class CanonicalSymmetry(_Turned, RecordConstructorArgs):
 
     def __init__(self, env: Env, distinct_moves: bool = True) -> None:
         RecordConstructorArgs.__init__(self, distinct_moves=distinct_moves)
-        _Turned.__init__(self, env)
+        _ThroughSymmetry.__init__(self, env)
         self.distinct_moves = distinct_moves
-        self._thinned_inside = env.has_wrapper_attr("distinct_moves")
+        self._already_canonical = env.has_wrapper_attr("distinct_moves")
 
     def _show(self, positions: Positions, masks: Bools) -> Shown:
-        if self._thinned_inside and masks.any():
+        if self._already_canonical and masks.any():
             # Two wrappers may keep different members of a set, which would leave none.
             masks = self.game.legal(positions)
         return self.game.canonical(positions, masks, self.distinct_moves)
 
 
-class RandomSymmetry(_Turned, RecordConstructorArgs):
+class RandomSymmetry(_ThroughSymmetry, RecordConstructorArgs):
     """Each game through a symmetry drawn at random: data augmentation.
 
     >>> env = RandomSymmetry(gymnasium.make("Menace/TicTacToe-v0"))
@@ -90,7 +90,7 @@ class RandomSymmetry(_Turned, RecordConstructorArgs):
 
     def __init__(self, env: Env) -> None:
         RecordConstructorArgs.__init__(self)
-        _Turned.__init__(self, env)
+        _ThroughSymmetry.__init__(self, env)
         self._symmetry = 0
 
     def _begin(self) -> None:

@@ -7,9 +7,9 @@ from gymnasium import wrappers as standard
 from menace_gym import vector
 from menace_gym.env import Env, core_of
 from menace_gym.errors import InputError
-from menace_gym.vector.wrappers import Envs
+from menace_gym.vector.wrappers import Envs, layers
 from menace_gym.vector.wrappers import Plain as VectorPlain
-from menace_gym.wrappers.encoded import OneHot, Plain, StateIndex, layers
+from menace_gym.wrappers.encoded import OneHot, Plain, StateIndex
 from menace_gym.wrappers.masked import MaskInObservation
 from menace_gym.wrappers.symmetric import CanonicalSymmetry, RandomSymmetry
 
@@ -21,7 +21,7 @@ VECTOR_FORMS: dict[Any, Any] = {
     StateIndex: vector.StateIndex,
     MaskInObservation: vector.MaskInObservation,
 }
-ARGUMENTS: dict[Any, str] = {CanonicalSymmetry: "distinct_moves", MaskInObservation: "keys"}
+KEYWORDS = {CanonicalSymmetry: ["distinct_moves"], MaskInObservation: ["keys"]}
 ONLY_CHECKING = (standard.OrderEnforcing, standard.PassiveEnvChecker)
 
 
@@ -36,7 +36,8 @@ def vectorize(env: Env, n: int, **keywords: Any) -> Envs:
     (4, 27)
     """
     core = core_of(env)
-    wrappers = [layer for layer in layers(env)[-2::-1] if not isinstance(layer, ONLY_CHECKING)]
+    inside_out = reversed(layers(env)[:-1])
+    wrappers = [layer for layer in inside_out if not isinstance(layer, ONLY_CHECKING)]
     for layer in wrappers:
         if type(layer) not in VECTOR_FORMS:
             raise InputError(
@@ -48,6 +49,6 @@ def vectorize(env: Env, n: int, **keywords: Any) -> Envs:
         bare.seed(int(core.np_random.integers(2**63)))
     envs: Envs = bare
     for layer in wrappers:
-        arguments = [getattr(layer, ARGUMENTS[type(layer)])] if type(layer) in ARGUMENTS else []
-        envs = VECTOR_FORMS[type(layer)](envs, *arguments)
+        own = {name: getattr(layer, name) for name in KEYWORDS.get(type(layer), [])}
+        envs = VECTOR_FORMS[type(layer)](envs, **own)
     return envs

@@ -152,10 +152,8 @@ class Genetic(BuiltIn[Settings], EpisodeAgent):
     def restore(self, arrays: Arrays) -> None:
         super().restore(arrays)
         chosen = self.genes[:, :, None] == np.arange(self.game.n_actions)
-        if (
-            not (chosen & tree_of(self.game).masks).any(axis=2).all()
-            or self.records[:, 1].min() < 0
-        ):
+        legal = (chosen & tree_of(self.game).masks).any(axis=2)
+        if not legal.all() or self.records[:, 1].min() < 0:
             raise ValueError("its tables hold illegal moves or negative counts")
 
     def facts(self) -> dict[str, str]:

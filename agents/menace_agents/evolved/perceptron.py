@@ -17,25 +17,25 @@ class Perceptron:
         self.second = rng.uniform(-0.5, 0.5, (hidden + 1, outputs))
 
     def __call__(self, inputs: Floats) -> Floats:
-        return fire(fire(inputs, self.first), self.second)
+        return sigmoid_layer(sigmoid_layer(inputs, self.first), self.second)
 
     def train(self, inputs: Floats, targets: Floats, rate: float, epochs: int) -> None:
         """Gradient descent on the cross-entropy of all the examples together."""
-        speeds = np.zeros_like(self.first), np.zeros_like(self.second)
+        velocities = np.zeros_like(self.first), np.zeros_like(self.second)
         for _ in range(epochs):
-            hidden = fire(inputs, self.first)
-            error = targets - fire(hidden, self.second)
+            hidden = sigmoid_layer(inputs, self.first)
+            error = targets - sigmoid_layer(hidden, self.second)
             if np.abs(error).max(initial=0) < CLOSE_ENOUGH:
                 return
-            blame = error @ self.second[:-1].T * hidden * (1 - hidden)
-            layers = (self.first, inputs, blame), (self.second, hidden, error)
-            for (weights, below, delta), speed in zip(layers, speeds, strict=True):
-                speed *= MOMENTUM
-                speed[:-1] += below.T @ delta / len(inputs)
-                speed[-1] += delta.mean(axis=0)
-                weights += rate * speed
+            hidden_error = error @ self.second[:-1].T * hidden * (1 - hidden)
+            layers = (self.first, inputs, hidden_error), (self.second, hidden, error)
+            for (weights, below, delta), velocity in zip(layers, velocities, strict=True):
+                velocity *= MOMENTUM
+                velocity[:-1] += below.T @ delta / len(inputs)
+                velocity[-1] += delta.mean(axis=0)
+                weights += rate * velocity
 
 
-def fire(inputs: Floats, weights: Floats) -> Floats:
-    """The logistic function, written with tanh so that it cannot overflow."""
+def sigmoid_layer(inputs: Floats, weights: Floats) -> Floats:
+    """A layer's outputs. The logistic function is written with tanh, so that it cannot overflow."""
     return np.asarray(0.5 + 0.5 * np.tanh((inputs @ weights[:-1] + weights[-1]) / 2))

@@ -130,8 +130,7 @@ class Hebbian(BuiltIn[Settings], StepAgent):
         """The position that one turn makes of `before`, and that a view shows as `shown`."""
         ways = before[None]
         for _ in range(self.game.steps_per_turn):
-            rows, actions = np.nonzero(self.game.legal(ways))
-            ways = moves.play(self.game, ways[rows], actions)[0]
+            _, _, ways, _ = moves.every_move(self.game, ways)
         both = np.vstack([ways, shown])
         looks = self.game.canonical(both, self.game.legal(both), False).positions
         return np.asarray(ways[(looks[:-1] == looks[-1]).all(axis=1).argmax()])

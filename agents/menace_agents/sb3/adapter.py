@@ -15,6 +15,7 @@ from gymnasium.wrappers import NormalizeObservation
 
 from menace_gym import InputError, vector, wrappers
 from menace_gym.arrays import Bools, Floats, Positions
+from menace_gym.encodings import Encoding
 from menace_gym.errors import need_extra
 from menace_gym.opponents.policies import Policy
 from menace_gym.views import show
@@ -64,7 +65,7 @@ class ModelPolicy:
         self.network = network
         # The outermost of our wrappers knows how those inside it write a position.
         ours = next(depth for depth, layer in enumerate(layers) if "encoding" in vars(layer))
-        self.encoding = layers[ours].encoding
+        self.encoding: Encoding = layers[ours].encoding
         self.changes = [change for layer in layers[:ours][::-1] if (change := _change_of(layer))]
         for layer in layers[ours:]:
             if "encoding" not in vars(layer) and _change_of(layer):
@@ -85,9 +86,7 @@ class ModelPolicy:
         inputs = self.encoding.encode(shown.positions)
         for change in self.changes:
             inputs = change(inputs, shown.masks)
-        real = np.empty(masks.shape)
-        np.put_along_axis(real, shown.actions, self._chances(inputs, shown.masks), axis=1)
-        return real
+        return shown.for_real_moves(self._chances(inputs, shown.masks))
 
     def _chances(self, inputs: Any, masks: Bools) -> Floats:
         import torch

@@ -1,4 +1,7 @@
-"""AdamW: Kingma and Ba's optimiser with decoupled weight decay, and AlphaZero's constants."""
+"""AdamW: Kingma and Ba's optimiser with decoupled weight decay, and AlphaZero's constants.
+
+The Adam of `networks/` is torch's, which has other constants, clips the gradient, and has no decay.
+"""
 
 import numpy as np
 

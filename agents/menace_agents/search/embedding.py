@@ -24,9 +24,16 @@ def patterns_of(game: Game) -> Patterns:
     if count and covered and length <= MAX_LINE and base**length <= MAX_CONTENTS:
         return get_patterns(game)
     values = np.arange(base, dtype=np.int16)
-    tables = values, values, np.zeros((base, base), np.int16)
     return Patterns(
-        entries[:, None], entries * base, *tables, -1, game.low, base, len(entries) * base
+        lines=entries[:, None],
+        offsets=entries * base,
+        contents=values,
+        alone=values,
+        together=np.zeros((base, base), np.int16),
+        aside=-1,
+        low=game.low,
+        base=base,
+        count=len(entries) * base,
     )
 
 

@@ -18,6 +18,7 @@ from menace_gym.jit import rule
 from menace_gym.listing import tree_of
 from menace_gym.moves import careful as careful_moves
 from menace_gym.rules import Kernels, step_rule
+from menace_gym.vector.rng import below
 
 States = NDArray[np.uint32]
 Table = NDArray[np.uint32]
@@ -33,7 +34,7 @@ class Steps(NamedTuple):
     legal: Callable[..., Any]
     """`(state, moves, data)` writes the legal moves, in order of action, and counts them."""
     rollout: Callable[..., Any]
-    """`(state, moves, bits, data)` gives a rollout's move, for 32 random bits."""
+    """`(state, moves, rng, data)` gives a rollout's move, for a state of the random generator."""
     advance: Callable[..., Any]
     """`(state, move, row, data)` gives the next state, and what the move led to. If that state
     needs room, it takes this row of the store."""
@@ -48,9 +49,8 @@ class Model(NamedTuple):
 def model_for(game: Game, positions: Positions, rows: int, careful: bool) -> Model:
     """A model for searching some positions, with rollouts that are random or careful."""
     if game.positions and game.positions <= MAX_TABLED:
-        return Model(
-            BY_TABLES, tree_of(game).numbers(positions).astype("u4"), _tables(game, careful)
-        )
+        roots = tree_of(game).numbers(positions).astype(np.uint32)
+        return Model(BY_TABLES, roots, _tables(game, careful))
     store = np.vstack([np.empty((rows, positions.shape[1]), np.int8), positions])
     data = store, np.empty(game.n_actions, bool), game.parameters
     return Model(_by_kernels(game.kernels, careful), np.arange(rows, len(store), dtype="u4"), data)
@@ -69,10 +69,10 @@ def _by_kernels(kernels: Kernels, careful: bool) -> Steps:
         return list_marked(mask, moves)
 
     @rule
-    def rollout(state: int, moves: Ints, bits: Any, data: Any) -> Any:
+    def rollout(state: int, moves: Ints, rng: Any, data: Any) -> Any:
         store, mask, parameters = data
         mark_choices(store[state], mask, parameters)
-        return moves[below(list_marked(mask, moves), bits)]
+        return moves[below(rng, list_marked(mask, moves))]
 
     @rule
     def advance(state: int, action: int, row: int, data: Any) -> tuple[Any, int]:
@@ -101,14 +101,16 @@ def _tables(game: Game, careful: bool) -> tuple[Table, Table]:
 
 @rule
 def _legal(state: int, moves: Ints, tables: tuple[Table, Table]) -> Any:
+    legal, _ = tables
     for k in range(len(moves)):
-        moves[k] = tables[0][state, 1 + k]
-    return tables[0][state, 0]
+        moves[k] = legal[state, 1 + k]
+    return legal[state, 0]
 
 
 @rule
-def _rollout(state: int, moves: Ints, bits: Any, tables: tuple[Table, Table]) -> Any:
-    return tables[1][state, np.uint64(1) + below(tables[1][state, 0], bits)]
+def _rollout(state: int, moves: Ints, rng: Any, tables: tuple[Table, Table]) -> Any:
+    _, choices = tables
+    return choices[state, 1 + below(rng, choices[state, 0])]
 
 
 @rule
@@ -127,9 +129,3 @@ def list_marked(mask: Bools, moves: Ints) -> int:
         moves[count] = action  # Writing always is faster than a branch on the mask.
         count += mask[action]
     return count
-
-
-@rule
-def below(limit: Any, bits: Any) -> Any:
-    """A number from 0 up to `limit`, from 32 random bits."""
-    return bits * np.uint64(limit) >> np.uint64(32)

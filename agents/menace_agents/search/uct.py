@@ -1,7 +1,8 @@
 """UCT: Monte Carlo tree search with upper confidence bounds, as one compiled loop.
 
 A simulation walks down the tree to a move not yet tried, plays the game out from there, and
-credits the result to each move of the walk (Sutton and Barto, section 8.11).
+credits the result to each move of the walk (Sutton and Barto, section 8.11). Its `rng` is the one
+integer of the vector env's generator, which costs nothing to seed afresh for every position.
 """
 
 from collections.abc import Callable
@@ -16,11 +17,12 @@ from menace_agents.search.models import BY_TABLES, Model, States, Steps, list_ma
 from menace_gym.arrays import Bools, Ints
 from menace_gym.jit import compiled, rule
 from menace_gym.rules import AGAIN, LOST, PASSED, WON
+from menace_gym.vector.rng import RngStates, advanced
 
 NODE = np.dtype(
     [
         ("move", "u4"),
-        ("glance", "i1"),  # For a move of the root: 1 if it wins at once, and -1 if it loses so.
+        ("glance", "i1"),  # For a move of the root: 1 if it wins at once, -1 if it is a blunder.
         ("result", "u1"),  # What the move led to. This and the state are set at the first visit.
         ("children", "u2"),
         ("state", "u4"),
@@ -37,11 +39,10 @@ UNTRIED, BARRED = np.float32(1e6), np.float32(-2)
 """The means of a move not yet tried, and of one that is ruled out: above and below any bound."""
 
 Nodes = NDArray[np.void]
-Seeds = NDArray[np.uint64]
 
 
 def visit_counts(
-    model: Model, masks: Bools, offered: Bools, seeds: Seeds, simulations: int, c: float
+    model: Model, masks: Bools, offered: Bools, seeds: RngStates, simulations: int, c: float
 ) -> tuple[Ints, int]:
     """How often each offered move of each root was visited, and how many moves were simulated.
 
@@ -106,7 +107,7 @@ def _compile(steps: Steps) -> Callable[..., int]:
         roots: States,
         masks: Bools,
         offered: Bools,
-        seeds: Seeds,
+        seeds: RngStates,
         data: Any,
         bonuses: Singles,
         doubts: Singles,
@@ -145,8 +146,8 @@ def _compile(steps: Steps) -> Callable[..., int]:
                 state, result, side = leaf.state, leaf.result, 1
                 while result < WON:
                     side = -side if result == PASSED else side
-                    rng, bits = next_random(rng)
-                    state, result = advance(state, rollout(state, moves, bits, data), 0, data)
+                    rng = advanced(rng)
+                    state, result = advance(state, rollout(state, moves, rng, data), 0, data)
                     simulated += 1
 
                 reward = int(result == WON) - int(result == LOST)
@@ -165,9 +166,9 @@ def expand(tree: Nodes, node: Any, first: int, moves: Ints, count: int, rng: Any
     tree[node].first, tree[node].children = first, count
     for k in range(count):
         child = tree[np.uint32(first + k)]
-        rng, bits = next_random(rng)
+        rng = advanced(rng)
         child.move, child.parent = moves[k], node
-        child.mean = UNTRIED + np.float32(np.int32(bits >> np.uint64(12)))
+        child.mean = UNTRIED + np.float32(np.int32(rng >> np.uint64(44)))  # 20 random bits
         child.children = child.visits = child.total = child.doubt = 0
     return rng
 
@@ -196,13 +197,3 @@ def back_up(tree: Nodes, node: Any, reward: Any, doubts: Singles) -> None:
         node = own.parent
         reward = -reward if tree[node].result == PASSED else reward
     tree[0].visits += 1
-
-
-@rule
-def next_random(rng: Any) -> tuple[Any, Any]:
-    """The next state of Knuth's 64-bit linear congruential generator, and 32 random bits.
-
-    Its state is one integer, so it costs nothing to seed afresh for every position.
-    """
-    rng = rng * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return rng, rng >> np.uint64(32)

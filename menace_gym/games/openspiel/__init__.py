@@ -19,6 +19,8 @@ from menace_gym.games.openspiel.states import list_states
 from menace_gym.inputs import specs
 from menace_gym.rules import PASSED
 
+START = -2
+"""The start's row: the last state, as the first seat sees it."""
 _tables: dict[str, tabulated.Tables] = {}
 """By the game's spec, since a game is built anew each time that it is asked for."""
 
@@ -46,7 +48,7 @@ class OpenSpiel(Game):
             _tables[self.name] = _tabulated(self.spiel)
         self.parameters = _tables[self.name] if by_spec else _tabulated(self.spiel)
         boards = self.parameters.boards
-        self.start, self.n_actions = boards[-2], self.spiel.num_distinct_actions()
+        self.start, self.n_actions = boards[START], self.spiel.num_distinct_actions()
         self.start.flags.writeable = False
         self.low, self.high = int(boards.min()), int(boards.max())
 
@@ -55,13 +57,16 @@ class OpenSpiel(Game):
 
         It is from the side of the player to move or, at the end, of the one who moved last.
         """
-        tables, row = self.parameters, len(self.parameters.boards) - 2
+        tables, row = self.parameters, len(self.parameters.boards) + START
         for action in history:
-            actions = tables.actions[tables.first[row] : tables.first[row + 1]].tolist()
+            first, end = tables.first_move[row : row + 2]
+            actions = tables.actions[first:end].tolist()
             if action not in actions:
                 raise InputError(f"Action {action} is not legal there. Choose from {actions}.")
-            move = tables.first[row] + actions.index(action)
-            row = tables.after[move] ^ (tables.results[move] == PASSED)
+            move = first + actions.index(action)
+            row = tables.after[move]
+            if tables.results[move] == PASSED:
+                row = tables.swapped[row]
         return np.array(tables.boards[row])
 
     def state(self, position: Position) -> Any:
@@ -72,7 +77,7 @@ class OpenSpiel(Game):
             raise InputError(f"No game passes through {np.asarray(position).tolist()}.")
         while (move := self._arrivals[row // 2]) >= 0:
             history.append(int(tables.actions[move]))
-            row = int(np.searchsorted(tables.first, move, side="right")) - 1
+            row = int(np.searchsorted(tables.first_move, move, side="right")) - 1
         state = self.spiel.new_initial_state()
         for action in reversed(history):
             state.apply_action(action)

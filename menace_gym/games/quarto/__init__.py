@@ -18,9 +18,6 @@ from menace_gym.symmetry import Shown, Symmetries
 class Quarto(Game):
     """Place the piece in hand, then give one. Four in a line that share an attribute win."""
 
-    name = "quarto"
-    title = "Quarto"
-    env_id = "Menace/Quarto-v0"
     rules = RULES
     start = np.zeros(17, dtype=np.int8)
     low, high = 0, 16

@@ -123,7 +123,7 @@ def alive(word: int) -> int:
 
 @rule
 def distinct_squares(board: Board) -> int:
-    """The empty squares, less the twins: those on no live line, or on the same single one."""
+    """The empty squares, but only one of those on no live line, or on the same single one."""
     first, second = alive(board[0]), alive(board[1])
     squares, distinct, seen = empty_squares(board), 0, 0
     while squares:
@@ -139,7 +139,7 @@ def distinct_squares(board: Board) -> int:
 
 @rule
 def distinct_gifts(board: Board) -> int:
-    """The safe pieces, less the twins: those that differ in no attribute that can still win."""
+    """The safe pieces, but only one of those that agree in each attribute that can still win."""
     traits = any_line(board)
     relevant = (traits | traits >> 4) & 15
     pieces, distinct, seen = safe_pieces(board), 0, 0
