@@ -9,7 +9,7 @@ import pytest
 
 import menace_agents
 from menace_bench import compare, load, redraw, tune
-from menace_gym import evaluate
+from menace_gym import InputError, evaluate
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SCORES = json.loads((FIXTURES / "agents-v1/scores.json").read_text())
@@ -21,6 +21,11 @@ def test_a_saved_agent_plays_as_it_did(name):
     found = evaluate(agent.policy, agent.game, seat=agent.seat, games=1)
     measure = found.score if found.exact else found.blunder_rate
     assert measure == pytest.approx(SCORES[name], abs=1e-5)
+
+
+def test_a_saved_ppo_goes_on_with_the_options_that_its_release_left_to_sb3():
+    model = menace_agents.load(FIXTURES / "agents-v1/tictactoe-ppo.agent").model
+    assert (model.vf_coef, model.max_grad_norm) == (0.5, 0.5)
 
 
 def test_a_saved_agent_of_a_users_game_plays_as_it_did():
@@ -71,3 +76,12 @@ def test_a_stored_search_goes_on(tmp_path, fixture):
         (first["cost"], first["seconds"])
     )
     assert len(tuned.trials) == 3
+
+
+def test_a_stored_search_that_todays_code_would_not_repeat_takes_no_more_trials(tmp_path):
+    out = shutil.copytree(FIXTURES / "search-v1", tmp_path / "search")
+    stored = json.loads((out / "search.json").read_text())
+    stored["rounds"]["search"]["menace"][1] += 1
+    (out / "search.json").write_text(json.dumps(stored))
+    with pytest.raises(InputError, match="another cost"):
+        tune("menace", 3, games=20, checkpoints=3, seeds=2, jobs=1, out=out)

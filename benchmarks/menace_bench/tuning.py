@@ -181,23 +181,22 @@ class Search:
         plan = self._plans[0]
         tasks = [plan.task(self._entrant, matchup) for matchup in plan.matchups]
         trials = [(stage, each) for stage, row in log.rounds.items() for each in row.values()]
-        if not any(task.isolated for task in tasks):
-            return
         used = {pair for _, trial in trials for pair in (trial.files or {}).items()}
         if file := changed_file(used, *tasks):
             raise InputError(
                 f"{log.folder} holds a search that used {file}, which has changed since. Choose "
                 "another --out."
             )
-        for stage, trial in trials:
-            if trial.files is None and not trial.cause:  # Format 1: it must repeat exactly.
-                again = self._try(trial.spec, stage, workers)
-                if not isclose(again.cost, trial.cost):
-                    raise InputError(
-                        f"{log.folder} holds a search in which {trial.spec} had another cost than "
-                        "it has now. Choose another --out."
-                    )
-                log.add(stage, replace(trial, files=again.files))
+        # Format 1 recorded no files, so its trials must repeat exactly. One vouches for our code.
+        unproven = [(stage, t) for stage, t in trials if t.files is None and not t.cause]
+        for stage, trial in unproven if any(task.isolated for task in tasks) else unproven[:1]:
+            again = self._try(trial.spec, stage, workers)
+            if not isclose(again.cost, trial.cost):
+                raise InputError(
+                    f"{log.folder} holds a search in which {trial.spec} had another cost than it "
+                    "has now. Choose another --out."
+                )
+            log.add(stage, replace(trial, files=again.files))
 
     def _try(self, spec: str, stage: str, workers: Workers) -> Trial:
         try:

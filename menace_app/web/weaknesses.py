@@ -11,6 +11,7 @@ import numpy as np
 
 from menace_gym import Game, explain
 from menace_gym.arrays import Bools, Floats, Ints, Position
+from menace_gym.core.enumeration import child_of
 from menace_gym.evaluation.exact import exact_evaluator
 from menace_gym.evaluation.mdp import ENDINGS, LOSS, MDP
 from menace_gym.evaluation.sweeps import WORST, sweep
@@ -125,7 +126,7 @@ def _layout(game: Game, seat: str) -> Layout:
     for node in range(len(numbers) - 1, ENDINGS - 1, -1):
         after = mdp.targets[node, :-1]
         goes_on = after >= ENDINGS
-        numbers[after[goes_on]] = tree.successors[numbers[node], goes_on] >> 1
+        numbers[after[goes_on]] = child_of(tree.successors[numbers[node], goes_on])
     return Layout(mdp, numbers, np.array(tree.move_values(numbers), dtype=float))
 
 

@@ -1,10 +1,8 @@
 """How to play against a policy that you know, in a listed game."""
 
 import sys
-from collections.abc import Iterable
 
 from menace_gym import events
-from menace_gym.arrays import Floats
 from menace_gym.errors import one_of
 from menace_gym.evaluation.exact import exact_evaluator
 from menace_gym.evaluation.mdp import ENDINGS
@@ -35,13 +33,6 @@ class BestReply:
         self._danger = sweep(self._mdp, self._answers)[:, WORST]
         self.chance = min(float(self._danger[self._mdp.starts[0]]), 1.0)
         """Of beating it, from the start."""
-
-    def chances_after(self, moves: Iterable[int]) -> Floats:
-        """After these moves of both sides, the chance of beating it with each next move."""
-        node = self._mdp.starts[0]
-        for move in moves:
-            node = self._mdp.targets[node, move]
-        return self._danger[self._mdp.targets[node, :-1]]
 
     def winning_line(self) -> list[int]:
         """The moves of both sides in a game that the policy loses, as `how_to_beat` gives them."""

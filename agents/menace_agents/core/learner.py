@@ -72,8 +72,7 @@ class Learner:
         found = np.where(
             shown.masks, self.agent.action_values(shown.positions, shown.masks), np.nan
         )
-        values = np.empty(masks.shape)
-        np.put_along_axis(values, shown.actions, found, axis=1)
+        values = shown.for_real_moves(found)
         # A view offers only one of each set of moves that lead to symmetric boards.
         for row in np.flatnonzero((np.isnan(values) & masks).any(axis=1)):
             legal = np.flatnonzero(masks[row])

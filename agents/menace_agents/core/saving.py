@@ -30,6 +30,13 @@ FORMAT, VERSION = "menace-gym agent", 1
 HEADER = "agent.json"
 MAX_BYTES = 2**30
 """Of all the arrays together, once unpacked."""
+LEFT_TO_SB3: dict[str, dict[str, Any]] = {
+    "ppo": {"vf_coef": 0.5, "max_grad_norm": 0.5, "normalize_advantage": True},
+    "a2c": {"vf_coef": 0.5, "max_grad_norm": 0.5, "normalize_advantage": False},
+    "dqn": {"gradient_steps": 1, "tau": 1.0, "max_grad_norm": 10.0},
+    "qrdqn": {"gradient_steps": 1, "tau": 1.0, "max_grad_norm": None},
+}
+"""Before version 0.3, these options had SB3's own defaults, and were not stored."""
 
 
 class OtherAgentError(InputError):
@@ -192,9 +199,8 @@ def _fresh(header: dict[str, Any], seed: int | None, given: Game | None, file: s
     if any(header["options"].get(key) for key in declared_by(kind).file_options):
         raise InputError("it refers to another file")
     spec = kind if name == "snapshot" else name
-    agent_spec = replace(
-        prepare(spec, game, header["options"] | {"view": header["view"]}), name=name
-    )
+    options = LEFT_TO_SB3.get(name, {}) | header["options"] | {"view": header["view"]}
+    agent_spec = replace(prepare(spec, game, options), name=name)
     learner = Learner(agent_spec, game, header["seed"] if seed is None else seed)
     learner.seat = one_of("seat", header["seat"], SEATS)
     return learner

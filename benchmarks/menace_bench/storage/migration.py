@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from menace_agents.core.registry import BUILT_IN
+from menace_agents.core.saving import LEFT_TO_SB3
 from menace_bench.config.planning import spaced
 from menace_bench.running.tasks import Key, Run
 from menace_bench.storage.csv_files import as_text
@@ -50,13 +51,6 @@ KNOWLEDGE_1 = {"swift": "form", "ntuple": "form", "hebbian": "form", "backprop":
 ORIGINS_1 = dict.fromkeys(["q", "ppo", "dqn", "a2c", "ntuple"], "tuned")
 ORIGINS_1 |= dict.fromkeys(["menace", "hebbian"], "published")
 FIELDS_2 = ("seconds", "unplayed", "simulated", "note", "read_rules")
-LEFT_TO_SB3_2: dict[str, Content] = {
-    "ppo": {"vf_coef": 0.5, "max_grad_norm": 0.5, "normalize_advantage": True},
-    "a2c": {"vf_coef": 0.5, "max_grad_norm": 0.5, "normalize_advantage": False},
-    "dqn": {"gradient_steps": 1, "tau": 1.0, "max_grad_norm": 10.0},
-    "qrdqn": {"gradient_steps": 1, "tau": 1.0, "max_grad_norm": None},
-}
-"""Formats 1 and 2 ran with SB3's own defaults for these options, and did not store them."""
 
 
 def upgraded_record(content: Content) -> Content:
@@ -132,7 +126,7 @@ def _record_1_to_2(content: Content) -> Content:
 
 def _record_2_to_3(content: Content) -> Content:
     for agent in content["agents"]:
-        agent["options"] = LEFT_TO_SB3_2.get(agent["name"], {}) | agent["options"]
+        agent["options"] = LEFT_TO_SB3.get(agent["name"], {}) | agent["options"]
         agent["plays"] = {
             game: {each["label"]: seeds for each in content["opponents"] if each["game"] == game}
             for game, seeds in agent["plays"].items()

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from menace_agents import make
+from menace_agents.core.registry import BUILT_IN, find
 from menace_agents.core.saving import pack, unpack
+from menace_agents.core.spec import options_of
 from menace_app.web.history import MAX_POINTS
-from menace_app.web.inputs import MAX_UPLOAD
+from menace_app.web.inputs import MAX_SIZES, MAX_UPLOAD
 from menace_gym import evaluate, get_game, how_to_beat
 from menace_gym.evaluation.best_reply import BestReply
 from menace_gym.opponents.match import Match
@@ -101,18 +103,15 @@ def test_a_machine_that_resigns_at_once_trains_no_more_games_than_were_asked(cli
     assert sum(state["record"]) == 50
 
 
-def test_following_the_advice_wins_as_often_as_it_says():
-    game, wins = get_game("tictactoe"), 0
-    careful, rng = get_player(game, "careful"), np.random.default_rng(0)
-    for _ in range(200):
-        match, moves = Match(game), []
-        while not match.over:
-            chances = BestReply(careful, game, "second").chances_after(moves) + match.mask()
-            moves.append(careful.move(match.position, rng) if match.mover else chances.argmax())
-            match.play(int(moves[-1]))
-        wins += match.rewards[0] > 0
-    assert BestReply(careful, game, "second").chances_after([]).max() == pytest.approx(89 / 96)
-    assert wins / 200 == pytest.approx(89 / 96, abs=0.07)
+def test_the_best_reply_to_careful_wins_as_often_as_the_best_policy_does():
+    game = get_game("tictactoe")
+    assert BestReply(get_player(game, "careful"), game, "second").chance == pytest.approx(89 / 96)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_no_agent_is_too_large_to_upload_with_its_defaults(name):
+    for key, option in options_of(find(name)).items():
+        assert key not in MAX_SIZES or np.sum(option.default or 0) <= MAX_SIZES[key]
 
 
 def test_a_tab_that_is_out_of_date_catches_up_and_does_nothing_else(tab):
