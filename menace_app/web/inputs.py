@@ -32,7 +32,7 @@ MAX_SIZES = {
     "gradient_steps": 32,
     "n_critic_updates": 30,
     "cg_max_steps": 30,
-    "planning": 200,
+    "planning": 500,
     "simulations": 1000,
     "self_play_simulations": 200,
     "reuse": 16,

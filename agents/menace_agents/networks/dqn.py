@@ -216,6 +216,7 @@ class DQN(NetworkAgent[DQNSettings]):
 
     settings_class = DQNSettings
     learner_rules = LearnerRules(act, update, weigh, answer)
+    seconds_per_game = 7e-4
 
     def make_state(self) -> State:
         game, settings = self.game, self.settings

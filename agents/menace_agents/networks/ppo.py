@@ -113,6 +113,7 @@ class PPO(NetworkAgent[PPOSettings]):
 
     settings_class = PPOSettings
     learner_rules = LearnerRules(act, update, weigh, answer)
+    seconds_per_game = 1e-4
 
     def make_state(self) -> State:
         settings = self.settings

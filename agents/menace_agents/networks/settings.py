@@ -107,28 +107,29 @@ class A2CSettings(Shared):
 
 @dataclass(frozen=True)
 class DQNSettings(Shared):
-    net_arch: Widths = layers(64, 64)
-    learning_rate: float = step_size(0.0034, "Adam's step size.")
+    net_arch: Widths = layers(256)
+    gamma: float = discount(0.7)
+    learning_rate: float = step_size(0.0059, "Adam's step size.")
     buffer_size: int = option(
-        20_000, "Moves kept for replay.", [300, 1000, 3000, 20_000, 100_000], ge=1, le=MAX_MOVES
+        100_000, "Moves kept for replay.", [300, 1000, 3000, 20_000, 100_000], ge=1, le=MAX_MOVES
     )
     learning_starts: int = option(
-        100, "Random moves before learning.", [0, 10, 30, 100, 300, 1000], ge=0
+        0, "Random moves before learning.", [0, 10, 30, 100, 300, 1000], ge=0
     )
-    batch_size: int = option(256, "Moves in a gradient step.", (8, 1024, "log"), ge=1, le=MAX_MOVES)
-    train_freq: int = option(8, "Moves between updates, for each of n_envs.", (1, 32, "log"), ge=1)
+    batch_size: int = option(577, "Moves in a gradient step.", (8, 1024, "log"), ge=1, le=MAX_MOVES)
+    train_freq: int = option(4, "Moves between updates, for each of n_envs.", (1, 32, "log"), ge=1)
     gradient_steps: int = option(
-        1, "Gradient steps in an update; -1 is one a move.", (1, 8, "log"), ge=-1, le=MAX_MOVES
+        7, "Gradient steps in an update; -1 is one a move.", (1, 8, "log"), ge=-1, le=MAX_MOVES
     )
     target_update_interval: int = option(
-        40, "Moves between updates of the target network.", (1, 1000, "log"), ge=1
+        2, "Moves between updates of the target network.", (1, 1000, "log"), ge=1
     )
     tau: float = option(1.0, "How far the target moves then; 1 is a copy.", ge=0, le=1)
-    max_grad_norm: float = gradient_limit(10.0)
-    exploration_initial_eps: float = option(0.7, "First epsilon.", (0.0, 1.0), ge=0, le=1)
-    exploration_final_eps: float = option(0.43, "Last epsilon.", (0.0, 1.0), ge=0, le=1)
+    max_grad_norm: float = gradient_limit(2.7)
+    exploration_initial_eps: float = option(0.83, "First epsilon.", (0.0, 1.0), ge=0, le=1)
+    exploration_final_eps: float = option(0.37, "Last epsilon.", (0.0, 1.0), ge=0, le=1)
     exploration_fraction: float = option(
-        0.13,
+        0.012,
         f"Time between the two, as a share of {EXPLORATION_GAMES:,} games.",
         (0.003, 3.0, "log"),
         gt=0,

@@ -22,16 +22,21 @@ class Dyna(EpsilonGreedy):
     """Q-learning that also plans, on a model made from its own games."""
 
     planning: int = option(
-        50, "Updates from the model for each real move.", (2, 500, "log"), also="n", ge=0, le=10_000
+        243,
+        "Updates from the model for each real move.",
+        (2, 500, "log"),
+        also="n",
+        ge=0,
+        le=10_000,
     )
-    step = 0.12
-    discount = 0.88
-    start = 0.39
-    epsilon = 0.21
-    half_life = 3000
+    step = 0.042
+    discount = 0.84
+    start = 0.56
+    epsilon = 0.87
+    half_life = 10
 
     origin = "tuned"
-    seconds_per_game = 2e-5
+    seconds_per_game = 5e-5
     model = np.zeros((MEMORY, 4))
     """A row of S, A, R and S' for each of the latest moves."""
     moves_made = 0
