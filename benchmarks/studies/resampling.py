@@ -20,15 +20,30 @@ from menace_bench.precision import next_step
 from menace_gym.arrays import Floats
 
 SAMPLE = Path(__file__).parents[2] / "tests/bench/analysis/learning_times.npz"
-TABLES = ("menace", "menace-tuned", "menace,empty=resign", "q,step=0.01", "q,step=0.1", "bandit")
-NETWORKS = ("a2c-compiled", "ppo-compiled")
+Q = "discount=0.82,start=0.0054,epsilon=0.047"
+ACTOR_CRITIC = "net_arch=128,gamma=1,vf_coef=0.5,max_grad_norm=0.5"
+TABLES = {
+    "menace": "menace",
+    "menace-tuned": "menace-tuned,win=4,draw=-3,loss=-19",
+    "menace,empty=resign": "menace,empty=resign",
+    "q,step=0.01": f"q,step=0.01,{Q}",
+    "q,step=0.1": f"q,step=0.1,{Q}",
+    "bandit": "bandit,step=0.05,epsilon=0.1",
+}
+NETWORKS = {
+    "a2c-compiled": f"a2c-compiled,{ACTOR_CRITIC},learning_rate=0.003,n_steps=32,"
+    "gae_lambda=0.48,ent_coef=0.1",
+    "ppo-compiled": f"ppo-compiled,{ACTOR_CRITIC},learning_rate=0.002,n_steps=256,batch_size=64,"
+    "n_epochs=10,gae_lambda=0.53,ent_coef=0.027,clip_range=0.24",
+}
+"""By label. The settings are spelt out, so that the sample does not move with the defaults."""
 STUDIES = 2000
 rng = np.random.default_rng(0)
 
 
 def make_sample() -> None:
-    agents = [{"spec": spec, "seeds": 1000} for spec in TABLES]
-    agents += [{"spec": spec, "seeds": 300} for spec in NETWORKS]
+    agents = [{"label": label, "spec": spec, "seeds": 1000} for label, spec in TABLES.items()]
+    agents += [{"label": label, "spec": spec, "seeds": 300} for label, spec in NETWORKS.items()]
     times = {
         f"{entry.agent.label} against {entry.opponent.label}": entry.learning_times().astype("f4")
         for entry in compare(agents=agents, seed=1_000_000).entries

@@ -14,8 +14,10 @@ from menace_agents.sb3.trainer import Transition
 from menace_gym import make_env
 
 REPLAY = {"learning_starts": 10, "batch_size": 16, "train_freq": 6, "target_update_interval": 15}
+# Over dozens of steps, Adam magnifies the rounding in some unit, and the two drift apart.
+REPLAY |= {"gradient_steps": 1}
 CASES = [
-    ("ppo", "tictactoe", {"n_steps": 24, "batch_size": 12}),
+    ("ppo", "tictactoe", {"n_steps": 24, "batch_size": 12, "n_epochs": 10}),
     ("ppo", "tictactoe", {"n_steps": 7, "n_envs": 3, "batch_size": 10, "n_epochs": 2}),
     ("ppo", "tictactoe", {"n_steps": 16, "net_arch": (70, 9), "clip_range": 0.02, "gamma": 0.8}),
     ("ppo", "tictactoe", {"n_steps": 16, "mask": False, "normalize_advantage": False}),

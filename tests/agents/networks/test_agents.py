@@ -62,8 +62,8 @@ def test_the_compiled_loop_learns_exactly_what_single_steps_do(spec):
 def test_it_learns_by_playing_itself(name):
     agent = make(name)
     train(agent, 1500, opponent=None)
-    assert evaluate(agent.greedy).regret < 0.25
-    assert evaluate(agent.greedy, seat="second").regret < 0.6  # A random player's is 1.222.
+    assert evaluate(agent.greedy).regret < 0.698 / 2  # Half of a random player's.
+    assert evaluate(agent.greedy, seat="second").regret < 1.222 / 2
 
 
 @pytest.mark.parametrize("spec", QUICK)
@@ -125,7 +125,7 @@ def test_greedy_play_comes_from_the_values_however_it_explores():
 
 
 def test_a_person_meets_dqns_policy_while_training_moves_are_still_random():
-    agent = make("dqn-compiled,exploration_initial_eps=0,view=raw").agent
+    agent = make("dqn-compiled,learning_starts=100,exploration_initial_eps=0,view=raw").agent
     mask = np.ones(9, bool)
     best = agent.action_values(GAME.start[None], mask[None]).argmax()
     assert {agent.act_as_shown(GAME.start, mask) for _ in range(50)} == {best}

@@ -30,7 +30,7 @@ def same(one, other):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_it_learns_and_never_plays_an_illegal_move(name):
-    agent = make(name)
+    agent = make(name, **({"gradient_steps": 1} if "dqn" in name else {}))
     agent.learn(make_env(illegal="raise"), 500)
     assert evaluate(agent.greedy).regret < 0.3  # A random player's is 0.698.
     assert not agent.policy(TREE.positions, TREE.masks)[~TREE.masks].any()

@@ -14,12 +14,13 @@ from menace_gym.wrappers import OneHot
 
 GAME = get_game("tictactoe")
 COMMON = {"gamma": 0.9, "learning_rate": 0.003}
+LOSS = {"ent_coef": 0.1, "vf_coef": 0.5, "max_grad_norm": 0.5}
 ROLLOUT = {"n_steps": 16, "gae_lambda": 0.7}
 REPLAY = {"buffer_size": 40, "learning_starts": 10, "batch_size": 8, "train_freq": 4}
-REPLAY |= {"target_update_interval": 12, "tau": 0.5}
+REPLAY |= {"target_update_interval": 12, "tau": 0.5, "gradient_steps": 1, "max_grad_norm": 10}
 CASES = [
-    ("ppo", ROLLOUT | {"batch_size": 16, "n_epochs": 3, "ent_coef": 0.1, "clip_range": 0.2}),
-    ("a2c", ROLLOUT | {"ent_coef": 0.1}),
+    ("ppo", ROLLOUT | LOSS | {"batch_size": 16, "n_epochs": 3, "clip_range": 0.2}),
+    ("a2c", ROLLOUT | LOSS),
     ("trpo", ROLLOUT | {"batch_size": 16, "n_critic_updates": 2, "cg_max_steps": 3}),
     ("dqn", REPLAY),
     ("dqn", REPLAY | {"n_steps": 2, "gradient_steps": -1, "max_grad_norm": 0.05}),
