@@ -97,11 +97,10 @@ def canonical_by_trial(
 ) -> Shown:
     """Show each position as the greatest of its images, by trying every symmetry."""
     images = symmetries.images(positions)
-    greatest = np.ones(images.shape[:2], dtype=bool)
-    for entries in np.moveaxis(images, 2, 0):
-        best = np.where(greatest, entries, np.iinfo(np.int8).min).max(axis=1, keepdims=True)
-        greatest &= entries == best
-    shown = symmetries.show(greatest.argmax(axis=1), positions, masks)
+    # Shifted to start from 0, an image is a string of bytes, and NumPy knows the order of those.
+    shifted = np.ascontiguousarray(images.astype(np.uint8) + 128)
+    words = shifted.view(f"S{positions.shape[1]}")[:, :, 0]
+    shown = symmetries.show(words.argmax(axis=1), positions, masks)
     if not distinct_moves:
         return shown
 
