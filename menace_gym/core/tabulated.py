@@ -18,7 +18,7 @@ Numbers = NDArray[np.int32]
 
 
 class Tables(NamedTuple):
-    """A board is index by its row. Moves are numbered in order of board, and then of action."""
+    """A board is known by its row. Moves are numbered in order of board, and then of action."""
 
     boards: Positions
     slots: Slots
