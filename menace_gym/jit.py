@@ -1,4 +1,4 @@
-"""Two decorators over numba: `rule` for small shared functions, `compiled` for loops.
+"""Decorators over numba: `rule` for small shared functions, `compiled` for loops.
 
 numba keeps machine code on disk, and notices an edit to the compiled function's own file. It does
 not notice an edit to the rules and constants which that function takes from elsewhere, and would
@@ -63,6 +63,11 @@ def compiled(function: F, **options: object) -> F:
 
     dispatcher.compile = compile_first
     return cast(F, dispatcher)
+
+
+def inlined(function: F) -> F:
+    """A part of a compiled function. numba would optimise a `rule`, and all it calls, twice."""
+    return compiled(function, inline="always")
 
 
 def checksum(value: Any) -> str:

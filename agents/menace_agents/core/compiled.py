@@ -28,7 +28,7 @@ from menace_gym.evaluation.incremental import (
     read,
 )
 from menace_gym.evaluation.mdp import ENDINGS, MDP, WIN, get_mdp
-from menace_gym.jit import compiled, rule
+from menace_gym.jit import compiled, inlined, rule
 from menace_gym.opponents.players import Player, get_player
 from menace_gym.opponents.policies import pick
 
@@ -170,7 +170,7 @@ def _ticks_since(then: int) -> int:
 def _compile(rules: LearnerRules, n_readers: int) -> Callable[..., tuple[int, int]]:
     act, update, weigh, answer = rules
 
-    @rule
+    @inlined
     def own_reply(world: World, state: Any, node: int, rng: Generator) -> int:
         """The opponent's move in self-play: what the learner would play at a node of its own."""
         mdp, shown_weights, real_weights = world.mdp, world.weights[0], world.weights[1]
@@ -180,7 +180,7 @@ def _compile(rules: LearnerRules, n_readers: int) -> Callable[..., tuple[int, in
             real_weights[mdp.actions[mdp.turned[0, node], move]] = shown_weights[move]
         return pick(real_weights, rng.random())
 
-    @rule
+    @inlined
     def play_game(world: World, state: Any, rngs: Rngs) -> int:
         """Play one game, and give its ending."""
         mdp, rng = world.mdp, rngs.env

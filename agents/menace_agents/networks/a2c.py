@@ -18,11 +18,13 @@ from menace_agents.networks.actor_critic import (
     ActorCritic,
     Rollout,
     act,
-    add_gradients,
+    add_shared_errors,
     answer,
+    backward_both,
     encourage,
     estimate_advantages,
     find_policy,
+    forward_both,
     is_full,
     make_actor_critic,
     make_rollout,
@@ -31,11 +33,20 @@ from menace_agents.networks.actor_critic import (
     weigh,
 )
 from menace_agents.networks.agent import NetworkAgent
-from menace_agents.networks.compiling import inlined, routine
-from menace_agents.networks.memory import Batch, group_by_position, make_batch, remember_outcome
+from menace_agents.networks.compiling import routine
+from menace_agents.networks.memory import (
+    Batch,
+    group_by_position,
+    make_batch,
+    remember_outcome,
+    rows_of,
+)
+from menace_agents.networks.network import ROOM
 from menace_agents.networks.optimisers import Optimiser, make_optimiser, rmsprop_step
 from menace_agents.networks.settings import A2CSettings
 from menace_gym.arrays import Bools, Ints, Position
+from menace_gym.evaluation.mdp import Indices
+from menace_gym.jit import inlined
 
 RMSPROP_EPSILON = 1e-5
 
@@ -45,7 +56,7 @@ class State(NamedTuple):
     rollout: Rollout
     optimiser: Optimiser
     batch: Batch
-    rows: Ints
+    rows: Indices
     """All of the rollout's."""
     normalize_advantage: bool
     games: Ints
@@ -66,18 +77,18 @@ def train(state: State) -> None:
     model, rollout, memory, rows = state.model, state.rollout, state.rollout.memory, state.rows
     estimate_advantages(model.critic, model.weights, rollout)
     mean, spread = mean_and_spread(rollout.advantages, rows, state.normalize_advantage)
-    for group in range(group_by_position(state.batch, memory.keys, rows)):
-        row = state.batch.first[group]
-        position = memory.positions[row]
-        log_total = find_policy(model, position, memory.masks[row], model.policy)
-        moves, returns = 0, 0.0
-        while row >= 0:
-            advantage = (rollout.advantages[row] - mean) / spread
-            encourage(model, memory.actions[row], advantage / len(rows))
-            moves, returns = moves + 1, returns + rollout.returns[row]
-            row = state.batch.following[row]
-        share = moves / len(rows)
-        add_gradients(model, position, log_total, returns / moves, share, state.optimiser.gradient)
+    groups = group_by_position(state.batch, memory.keys, rows)
+    for first in range(0, groups, ROOM):
+        count = min(groups - first, ROOM)
+        forward_both(model, state.batch, memory, first, count)
+        for i in range(count):
+            group = rows_of(state.batch, first + i)
+            log_total = find_policy(model, i, memory.masks[group[0]], model.policy)
+            for row in group:
+                advantage = (rollout.advantages[row] - mean) / spread
+                encourage(model, i, memory.actions[row], advantage / len(rows))
+            add_shared_errors(model, i, log_total, rollout.returns, group, len(rows))
+        backward_both(model, count, state.optimiser.gradient)
     rmsprop_step(state.optimiser, model.weights)
 
 
@@ -98,7 +109,7 @@ class A2C(NetworkAgent[A2CSettings]):
                 len(model.weights), settings.learning_rate, RMSPROP_EPSILON, settings.max_grad_norm
             ),
             batch=make_batch(len(rollout.returns)),
-            rows=np.arange(len(rollout.returns)),
+            rows=np.arange(len(rollout.returns), dtype=np.uint32),
             normalize_advantage=settings.normalize_advantage,
             games=np.zeros(1, np.int64),
         )

@@ -16,13 +16,14 @@ from numpy.random import Generator
 
 from menace_agents.core.agent import Arrays
 from menace_agents.networks.algebra import zeros
-from menace_agents.networks.compiling import inlined, routine
+from menace_agents.networks.compiling import routine
 from menace_agents.networks.lanes import Singles
-from menace_agents.networks.memory import Memory, make_memory, remember_move
+from menace_agents.networks.memory import Batch, Memory, enter_groups, make_memory, remember_move
 from menace_agents.networks.network import (
     Network,
     backward,
     end_of,
+    enter,
     forward,
     initialise_orthogonally,
     linear_layers,
@@ -30,10 +31,10 @@ from menace_agents.networks.network import (
 )
 from menace_agents.networks.settings import A2CSettings, PPOSettings
 from menace_gym import Game
-from menace_gym.arrays import Bools, Floats, Ints, Position
+from menace_gym.arrays import Bools, Floats, Position
 from menace_gym.evaluation.incremental import Answers
-from menace_gym.evaluation.mdp import MDP
-from menace_gym.jit import rule
+from menace_gym.evaluation.mdp import MDP, Indices
+from menace_gym.jit import inlined, rule
 from menace_gym.opponents.policies import pick
 
 ACTOR_GAIN, CRITIC_GAIN = 0.01, 1.0
@@ -111,10 +112,9 @@ def named_weights(model: ActorCritic) -> Arrays:
 
 
 @routine
-def find_policy(model: ActorCritic, position: Position, mask: Bools, policy: Floats) -> float:
-    """Write π in a position. Gives log Σ exp z, so that log π(a) is z(a) less that."""
-    forward(model.actor, model.weights, position)
-    logits, highest, total = model.actor.outputs, -np.inf, 0.0
+def find_policy(model: ActorCritic, i: int, mask: Bools, policy: Floats) -> float:
+    """Write π in the actor's ith position. Gives log Σ exp z, so log π(a) is z(a) less that."""
+    logits, highest, total = model.actor.outputs[i], -np.inf, 0.0
     for action in range(len(mask)):
         if mask[action] or not model.masked:
             highest = max(highest, logits[action])
@@ -128,13 +128,16 @@ def find_policy(model: ActorCritic, position: Position, mask: Bools, policy: Flo
 
 @inlined
 def value_of(critic: Network, weights: Singles, position: Position) -> float:
-    forward(critic, weights, position)
-    return float(critic.outputs[0])
+    enter(critic, 0, position)
+    forward(critic, weights, 1)
+    return float(critic.outputs[0, 0])
 
 
 @routine
 def weigh(state: Any, number: int, position: Position, mask: Bools, weights: Floats) -> None:
-    find_policy(state.model, position, mask, weights)
+    enter(state.model.actor, 0, position)
+    forward(state.model.actor, state.model.weights, 1)
+    find_policy(state.model, 0, mask, weights)
 
 
 @rule
@@ -149,7 +152,7 @@ def answer(state: Any, mdp: MDP) -> Answers:
 @routine
 def act(state: Any, number: int, position: Position, mask: Bools, rng: Generator) -> int:
     policy, rollout = state.model.policy, state.rollout
-    find_policy(state.model, position, mask, policy)
+    weigh(state, number, position, mask, policy)
     action = pick(policy, rng.random())
     row = remember_move(rollout.memory, position, mask, action)
     rollout.probabilities[row] = policy[action]
@@ -186,7 +189,7 @@ def estimate_advantages(critic: Network, weights: Singles, rollout: Rollout) -> 
 
 
 @routine
-def mean_and_spread(advantages: Floats, rows: Ints, normalise: bool) -> tuple[float, float]:
+def mean_and_spread(advantages: Floats, rows: Indices, normalise: bool) -> tuple[float, float]:
     """What to take from a batch's advantages, and what to divide them by. One alone is left."""
     if not normalise or len(rows) == 1:
         return 0.0, 1.0
@@ -198,36 +201,47 @@ def mean_and_spread(advantages: Floats, rows: Ints, normalise: bool) -> tuple[fl
     return mean, sqrt(variance) + 1e-8
 
 
+@routine
+def forward_both(model: ActorCritic, batch: Batch, memory: Memory, first: int, count: int) -> None:
+    """Send the positions of so many groups through the actor and the critic."""
+    for network in (model.actor, model.critic):
+        enter_groups(network, batch, memory, first, count)
+        forward(network, model.weights, count)
+
+
 @rule
-def encourage(model: ActorCritic, action: int, amount: float) -> None:
+def encourage(model: ActorCritic, i: int, action: int, amount: float) -> None:
     """Put -amount × log π(action) in the loss. Its derivative by z(a) is amount × (π(a) - [a])."""
-    errors = model.actor.output_errors
+    errors = model.actor.output_errors[i]
     for other in range(len(model.policy)):
         errors[other] += amount * (model.policy[other] - (other == action))
 
 
-@routine
-def add_gradients(
-    model: ActorCritic,
-    position: Position,
-    log_total: float,
-    mean_return: float,
-    share: float,
-    gradient: Singles,
+@rule
+def add_shared_errors(
+    model: ActorCritic, i: int, log_total: float, returns: Floats, rows: Indices, batch_size: int
 ) -> None:
-    """Finish with the position of the latest `find_policy`, which is this share of its batch.
+    """The entropy's and the value's, for the rows in the position of the latest `find_policy`.
 
     The derivative of the entropy H by z(a) is -π(a) × (log π(a) + H).
     """
-    policy, logits, errors = model.policy, model.actor.outputs, model.actor.output_errors
+    share = len(rows) / batch_size
+    policy, logits, errors = model.policy, model.actor.outputs[i], model.actor.output_errors[i]
     entropy = 0.0
     for action in range(len(policy)):
         entropy -= policy[action] * (logits[action] - log_total)
     for action in range(len(policy)):
         log_policy = logits[action] - log_total
         errors[action] += share * model.ent_coef * policy[action] * (log_policy + entropy)
-    backward(model.actor, model.weights, gradient)
 
-    value = value_of(model.critic, model.weights, position)
-    model.critic.output_errors[0] = share * model.vf_coef * 2 * (value - mean_return)
-    backward(model.critic, model.weights, gradient)
+    total_return = 0.0
+    for row in rows:
+        total_return += returns[row]
+    value, mean_return = float(model.critic.outputs[i, 0]), total_return / len(rows)
+    model.critic.output_errors[i, 0] = share * model.vf_coef * 2 * (value - mean_return)
+
+
+@rule
+def backward_both(model: ActorCritic, count: int, gradient: Singles) -> None:
+    backward(model.actor, model.weights, count, gradient)
+    backward(model.critic, model.weights, count, gradient)

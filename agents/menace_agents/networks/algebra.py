@@ -5,6 +5,7 @@ They use no BLAS, so no result depends on the number of threads or on the size o
 
 import numpy as np
 
+from menace_agents.networks.compiling import routine
 from menace_agents.networks.lanes import (
     LANES,
     Block,
@@ -16,6 +17,7 @@ from menace_agents.networks.lanes import (
     lowest_bit,
     multiply_add,
     nonzero_bits,
+    plus,
     repeat,
     store,
     times,
@@ -65,25 +67,64 @@ def dot(left: Singles, right: Singles) -> float:
 
 
 @rule
-def add_rows(sums: Block, vector: Singles, matrix: Singles, start: int) -> Block:
-    """sums + one block of vector @ matrix, skipping the rows for which the vector is 0."""
-    for first in range(0, len(matrix), LANES):
-        bits = nonzero_bits(load(vector, first))
-        while bits:
-            row, bits = np.uint64(first + lowest_bit(bits)), bits & (bits - 1)
-            sums = multiply_add(repeat(vector[row]), load(matrix[row], start), sums)
-    return sums
+def affine(result: Singles, base: Singles, vector: Singles, matrix: Singles) -> None:
+    """result = base + vector @ matrix, skipping the rows for which the vector is 0."""
+    in_fours = len(base) - len(base) % (4 * LANES)
+    for start in range(0, in_fours, 4 * LANES):
+        _four_blocks(result, base, vector, matrix, start)
+    for start in range(in_fours, len(base), LANES):
+        _one_block(result, base, vector, matrix, start)
 
 
 @rule
-def add_outer(matrix: Singles, start: int, vector: Singles, block: Block) -> None:
-    """A block of columns += outer(vector, block), skipping the rows for which the vector is 0."""
+def _one_block(result: Singles, base: Singles, vector: Singles, matrix: Singles, at: int) -> None:
+    sums = load(base, at)
     for first in range(0, len(matrix), LANES):
         bits = nonzero_bits(load(vector, first))
         while bits:
             row, bits = np.uint64(first + lowest_bit(bits)), bits & (bits - 1)
-            sums = multiply_add(repeat(vector[row]), block, load(matrix[row], start))
-            store(matrix[row], start, sums)
+            sums = multiply_add(repeat(vector[row]), load(matrix[row], at), sums)
+    store(result, at, sums)
+
+
+@rule
+def _four_blocks(result: Singles, base: Singles, vector: Singles, matrix: Singles, at: int) -> None:
+    """Nearly twice as quick, as the processor works on the other sums while it waits for one."""
+    a, b = load(base, at), load(base, at + LANES)
+    c, d = load(base, at + 2 * LANES), load(base, at + 3 * LANES)
+    for first in range(0, len(matrix), LANES):
+        bits = nonzero_bits(load(vector, first))
+        while bits:
+            row, bits = np.uint64(first + lowest_bit(bits)), bits & (bits - 1)
+            factor = repeat(vector[row])
+            a = multiply_add(factor, load(matrix[row], at), a)
+            b = multiply_add(factor, load(matrix[row], at + LANES), b)
+            c = multiply_add(factor, load(matrix[row], at + 2 * LANES), c)
+            d = multiply_add(factor, load(matrix[row], at + 3 * LANES), d)
+    store(result, at, a)
+    store(result, at + LANES, b)
+    store(result, at + 2 * LANES, c)
+    store(result, at + 3 * LANES, d)
+
+
+@routine
+def add_products(matrix: Singles, left: Singles, right: Singles, column: Singles) -> None:
+    """matrix += left.T @ right. `column` is a block of room, for one column of `left`."""
+    store(column, 0, repeat(0))
+    for row in range(len(matrix)):
+        for i in range(len(left)):
+            column[i] = left[i, row]
+        affine(matrix[row], matrix[row], column, right)
+
+
+@rule
+def add_columns(sums: Singles, matrix: Singles) -> None:
+    """sums += the sum of each column."""
+    for start in range(0, len(sums), LANES):
+        block = load(sums, start)
+        for row in range(len(matrix)):
+            block = plus(block, load(matrix[row], start))
+        store(sums, start, block)
 
 
 @rule

@@ -23,11 +23,6 @@ def routine(function: F) -> F:
     return function
 
 
-def inlined(function: F) -> F:
-    """A part of a routine. numba would optimise all that a routine calls once more."""
-    return compiled(function, inline="always")
-
-
 def entry(function: F) -> F:
     """A function for Python to call."""
     return compiled(function, **OPTIONS)

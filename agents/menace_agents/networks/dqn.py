@@ -18,13 +18,14 @@ from menace_agents.core.agent import Arrays
 from menace_agents.core.compiled import LearnerRules
 from menace_agents.networks.agent import NetworkAgent
 from menace_agents.networks.algebra import zeros
-from menace_agents.networks.compiling import inlined, routine
+from menace_agents.networks.compiling import routine
 from menace_agents.networks.lanes import Singles
 from menace_agents.networks.memory import (
     SLOTS,
     Batch,
     Keys,
     Memory,
+    enter_groups,
     group_by_position,
     make_batch,
     make_memory,
@@ -33,9 +34,11 @@ from menace_agents.networks.memory import (
     slot_of,
 )
 from menace_agents.networks.network import (
+    ROOM,
     Network,
     backward,
     end_of,
+    enter,
     forward,
     forward_all,
     forward_hidden,
@@ -48,8 +51,8 @@ from menace_agents.networks.optimisers import Optimiser, adam_step, make_optimis
 from menace_agents.networks.settings import EXPLORATION_GAMES, DQNSettings
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
 from menace_gym.evaluation.incremental import Answers
-from menace_gym.evaluation.mdp import MDP
-from menace_gym.jit import rule
+from menace_gym.evaluation.mdp import MDP, Indices
+from menace_gym.jit import inlined, rule
 from menace_gym.opponents.policies import pick
 
 ADAM_EPSILON = 1e-8
@@ -73,10 +76,10 @@ class State(NamedTuple):
     optimiser: Optimiser
     memory: Memory
     batch: Batch
-    drawn: Ints
+    drawn: Indices
     """Room for a batch's rows of the memory."""
     targets: Floats
-    """And for their targets."""
+    """And for their targets, in the order of `batch.rows`."""
     policy: Floats
     """Room for the chance of each move."""
     games: Ints
@@ -103,9 +106,11 @@ def epsilon_greedy(
     values: Singles, mask: Bools, masked: bool, epsilon: float, policy: Floats
 ) -> None:
     """Share epsilon among the moves on offer, and the rest among the best of them."""
-    highest, offered, best = highest_value(values, mask, masked), 0, 0
+    highest, offered, best = np.float32(-np.inf), 0, 0
     for action in range(len(mask)):
         if mask[action] or not masked:
+            if values[action] > highest:
+                highest, best = values[action], 0
             offered += 1
             best += values[action] == highest
     for action in range(len(mask)):
@@ -114,18 +119,11 @@ def epsilon_greedy(
             policy[action] = epsilon / offered + (1 - epsilon) * (values[action] == highest) / best
 
 
-@rule
-def highest_value(values: Singles, mask: Bools, masked: bool) -> np.float32:
-    highest = np.float32(-np.inf)
-    for action in range(len(mask)):
-        highest = max(highest, values[action]) if mask[action] or not masked else highest
-    return highest
-
-
 @routine
 def weigh(state: State, number: int, position: Position, mask: Bools, weights: Floats) -> None:
-    forward(state.network, state.weights, position)
-    epsilon_greedy(state.network.outputs, mask, state.masked, epsilon_now(state), weights)
+    enter(state.network, 0, position)
+    forward(state.network, state.weights, 1)
+    epsilon_greedy(state.network.outputs[0], mask, state.masked, epsilon_now(state), weights)
 
 
 @rule
@@ -133,16 +131,17 @@ def answer(state: State, mdp: MDP) -> Answers:
     weights, values = np.empty(mdp.masks.shape), np.empty(mdp.masks.shape)
     for row in range(len(weights)):
         weigh(state, mdp.numbers[row], mdp.observations[row], mdp.masks[row], weights[row])
-        for action in range(len(state.network.outputs)):
-            values[row, action] = state.network.outputs[action]
+        for action in range(len(weights[row])):
+            values[row, action] = state.network.outputs[0, action]
     return Answers(mdp.numbers, weights, values)
 
 
 @routine
 def act(state: State, number: int, position: Position, mask: Bools, rng: Generator) -> int:
     epsilon = 1.0 if state.memory.moves[0] < state.learning_starts else epsilon_now(state)
-    forward(state.network, state.weights, position)
-    epsilon_greedy(state.network.outputs, mask, state.masked, epsilon, state.policy)
+    enter(state.network, 0, position)
+    forward(state.network, state.weights, 1)
+    epsilon_greedy(state.network.outputs[0], mask, state.masked, epsilon, state.policy)
     action = pick(state.policy, rng.random())
     remember_move(state.memory, position, mask, action)
     return action
@@ -173,28 +172,40 @@ def update_target(target: Target, weights: Singles, tau: float) -> None:
 
 @inlined
 def train(state: State, rng: Generator) -> None:
-    network, memory, rows = state.network, state.memory, state.drawn
+    network, memory, batch = state.network, state.memory, state.batch
     stored = min(memory.moves[0], len(memory.keys))
-    for place in range(len(rows)):
-        rows[place] = int(rng.random() * stored)
+    for place in range(len(state.drawn)):
+        state.drawn[place] = int(rng.random() * stored)
+    groups = group_by_position(batch, memory.keys, state.drawn)
     # All targets come first, since Q' works in the same room as Q.
-    for place in range(len(rows)):
-        row = rows[place]
+    for place, row in enumerate(batch.rows):
         state.targets[place] = memory.rewards[row]
         if not memory.dones[row]:
             state.targets[place] += state.gamma * next_value(state, row)
 
-    for group in range(group_by_position(state.batch, memory.keys, rows)):
-        place = state.batch.first[group]
-        forward_hidden(network, state.weights, memory.positions[rows[place]])
-        while place >= 0:
-            action = memory.actions[rows[place]]
-            # The Huber loss's derivative is the difference itself, held between -1 and 1.
-            difference = output(network, state.weights, action) - state.targets[place]
-            network.output_errors[action] += min(max(difference, -1.0), 1.0) / len(rows)
-            place = state.batch.following[place]
-        backward(network, state.weights, state.optimiser.gradient)
+    for first in range(0, groups, ROOM):
+        count = min(groups - first, ROOM)
+        enter_groups(network, batch, memory, first, count)
+        forward_hidden(network, state.weights, count)
+        for i in range(count):
+            add_errors(state, i, first + i)
+        backward(network, state.weights, count, state.optimiser.gradient)
     adam_step(state.optimiser, state.weights)
+
+
+@inlined
+def add_errors(state: State, i: int, group: int) -> None:
+    """The loss's derivative for a group, whose position is the ith in the network."""
+    network, batch = state.network, state.batch
+    values, errors = network.outputs[i], network.output_errors[i]
+    values[:] = np.nan  # Q is worked out only for the moves that were played, and once for each.
+    for place in range(batch.starts[group], batch.starts[group + 1]):
+        action = state.memory.actions[batch.rows[place]]
+        if np.isnan(values[action]):
+            values[action] = output(network, state.weights, i, action)
+        # The Huber loss's derivative is the difference itself, held between -1 and 1.
+        difference = values[action] - state.targets[place]
+        errors[action] += min(max(difference, -1.0), 1.0) / len(batch.rows)
 
 
 @inlined
@@ -204,9 +215,13 @@ def next_value(state: State, row: int) -> float:
     key = memory.next_keys[row]
     slot = slot_of(key)
     if target.keys[slot] != key or target.versions[slot] != target.version[0]:
-        forward(state.network, target.weights, memory.next_positions[row])
-        values, mask = state.network.outputs, memory.next_masks[row]
-        target.highest[slot] = highest_value(values, mask, state.masked)
+        enter(state.network, 0, memory.next_positions[row])
+        forward_hidden(state.network, target.weights, 1)
+        highest = np.float32(-np.inf)
+        for action, legal in enumerate(memory.next_masks[row]):
+            if legal or not state.masked:
+                highest = max(highest, output(state.network, target.weights, 0, action))
+        target.highest[slot] = highest
         target.keys[slot], target.versions[slot] = key, target.version[0]
     return float(target.highest[slot])
 
@@ -216,7 +231,7 @@ class DQN(NetworkAgent[DQNSettings]):
 
     settings_class = DQNSettings
     learner_rules = LearnerRules(act, update, weigh, answer)
-    seconds_per_game = 7e-4
+    seconds_per_game = 4e-4
 
     def make_state(self) -> State:
         game, settings = self.game, self.settings
@@ -242,7 +257,7 @@ class DQN(NetworkAgent[DQNSettings]):
             ),
             memory=make_memory(game, settings.buffer_size),
             batch=make_batch(settings.batch_size),
-            drawn=np.zeros(settings.batch_size, np.int64),
+            drawn=np.zeros(settings.batch_size, np.uint32),
             targets=np.zeros(settings.batch_size),
             policy=np.zeros(game.n_actions),
             games=np.zeros(1, np.int64),

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from menace_agents.networks.compiling import routine
+from menace_agents.networks.network import Network, enter
 from menace_gym import Game
 from menace_gym.arrays import Bools, Floats, Ints, Position, Positions
-from menace_gym.jit import rule
+from menace_gym.evaluation.mdp import Indices
+from menace_gym.jit import inlined, rule
 
 Keys = NDArray[np.uint64]
 
@@ -28,7 +30,7 @@ class Memory(NamedTuple):
     positions: Positions
     masks: Bools
     keys: Keys
-    actions: Ints
+    actions: Indices
     rewards: Floats
     dones: Bools
     next_positions: Positions
@@ -39,13 +41,16 @@ class Memory(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Room for sorting moves into groups. A group is a chain, which ends in -1."""
+    """Some rows of the memory, sorted into a group for each position."""
 
-    first: Ints
-    """The first of each group, as a place in the batch."""
-    following: Ints
-    """For each place in the batch, the next in its group."""
-    group_in_slot: NDArray[np.int32]
+    rows: Indices
+    starts: Indices
+    """Group g is `rows[starts[g] : starts[g + 1]]`."""
+    keys: Keys
+    """Each group's."""
+    group_of: Indices
+    """For each of the rows as they were given."""
+    group_in_slot: Indices
 
 
 def make_memory(game: Game, size: int) -> Memory:
@@ -53,7 +58,7 @@ def make_memory(game: Game, size: int) -> Memory:
         positions=np.zeros((size, len(game.start)), np.int8),
         masks=np.zeros((size, game.n_actions), bool),
         keys=np.zeros(size, np.uint64),
-        actions=np.zeros(size, np.int64),
+        actions=np.zeros(size, np.uint32),
         rewards=np.zeros(size),
         dones=np.zeros(size, bool),
         next_positions=np.zeros((size, len(game.start)), np.int8),
@@ -64,7 +69,13 @@ def make_memory(game: Game, size: int) -> Memory:
 
 
 def make_batch(size: int) -> Batch:
-    return Batch(np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros(SLOTS, np.int32))
+    return Batch(
+        rows=np.zeros(size, np.uint32),
+        starts=np.zeros(size + 1, np.uint32),
+        keys=np.zeros(size, np.uint64),
+        group_of=np.zeros(size, np.uint32),
+        group_in_slot=np.zeros(SLOTS, np.uint32),
+    )
 
 
 @routine
@@ -102,25 +113,43 @@ def _copy(position: Position, mask: Bools, kept_position: Position, kept_mask: B
 
 
 @rule
-def slot_of(key: np.uint64) -> int:
-    return int(np.int64(key >> np.uint64(64 - SLOT_BITS)))
+def slot_of(key: np.uint64) -> np.uint64:
+    return key >> np.uint64(64 - SLOT_BITS)
 
 
 @routine
-def group_by_position(batch: Batch, keys: Keys, rows: Ints) -> int:
-    """Sort some of the memory's rows into groups, and say how many there are.
+def group_by_position(batch: Batch, keys: Keys, rows: Indices) -> int:
+    """Sort some of the memory's rows into the batch, and say how many groups there are.
 
     Two positions that share a slot may split each other's groups, which costs only time.
     """
-    groups = 0
-    for place in range(len(rows)):
-        key = keys[rows[place]]
+    groups = np.uint32(0)
+    batch.starts[:] = 0
+    for place, row in enumerate(rows):
+        key = keys[row]
         group = batch.group_in_slot[slot_of(key)]
-        if group < groups and keys[rows[batch.first[group]]] == key:
-            batch.following[place] = batch.first[group]
-        else:
-            group, groups = groups, groups + 1
-            batch.group_in_slot[slot_of(key)] = group
-            batch.following[place] = -1
-        batch.first[group] = place
-    return groups
+        is_new = (group >= groups) | (batch.keys[group] != key)
+        group = groups if is_new else group
+        groups = np.uint32(groups + is_new)
+        batch.group_in_slot[slot_of(key)] = batch.group_of[place] = group
+        batch.keys[group] = key
+        batch.starts[group] += 1
+    for group in range(groups):  # The sizes add up to where each group ends.
+        batch.starts[group + 1] += batch.starts[group]
+    for place, row in enumerate(rows):  # Each group is filled from its end.
+        group = batch.group_of[place]
+        batch.starts[group] -= 1
+        batch.rows[batch.starts[group]] = row
+    return int(groups)
+
+
+@inlined
+def rows_of(batch: Batch, group: int) -> Indices:
+    return batch.rows[batch.starts[group] : batch.starts[group + 1]]
+
+
+@rule
+def enter_groups(network: Network, batch: Batch, memory: Memory, first: int, count: int) -> None:
+    """Enter the positions of so many groups into a network."""
+    for i in range(count):
+        enter(network, i, memory.positions[batch.rows[batch.starts[first + i]]])

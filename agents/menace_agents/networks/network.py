@@ -3,7 +3,9 @@
 A `Network` is a plan and some room to work in. The weights lie elsewhere, in one flat array that
 several networks can share, so that an optimiser's step is a single loop.
 
-Most inputs are 0, and so are most ReLUs and most errors of the outputs. Every product skips those.
+Some positions are entered together, and go through one layer after another, which keeps that layer
+in the processor's cache. Most inputs are 0, and so are most ReLUs and most errors of the outputs.
+Every product skips those.
 """
 
 from collections.abc import Sequence
@@ -14,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents.networks.algebra import (
-    add_outer,
-    add_rows,
+    add_columns,
+    add_products,
+    affine,
     dot,
     padded,
     scale_by_dots,
@@ -32,7 +35,6 @@ from menace_agents.networks.lanes import (
     exceeds,
     load,
     minus,
-    plus,
     repeat,
     store,
     times,
@@ -43,6 +45,9 @@ from menace_gym.jit import rule
 from menace_gym.opponents.policies import PolicyError
 
 DIVERGED = "The network has diverged: its numbers are no longer finite. Try a lower learning_rate."
+
+ROOM = 32
+"""How many positions go through a network together. It is at most `LANES`."""
 
 INPUTS, OUTPUTS, ROWS, COLUMNS, START, END = range(6)
 """The columns of `Network.layers`."""
@@ -60,12 +65,17 @@ class Network(NamedTuple):
     features: Singles
     """`features[k, entry]` is an entry's kth input. Entries count as bytes, so -1 is 255."""
     units: Singles
-    """From the latest `forward`: a row for the inputs, and one for each hidden layer."""
+    """`units[depth, i]` is for the ith position: the inputs at depth 0, and then hidden layers."""
     outputs: Singles
+    """A row for each position."""
     errors: Singles
     """The loss's derivative by what each unit takes in."""
     output_errors: Singles
     """The same for the outputs. A learner adds to these, and `backward` sets them back to 0."""
+    no_errors: Singles
+    """Zeros, as many as the last layer has inputs."""
+    column: Singles
+    """Room for `add_products`."""
 
 
 def make_network(
@@ -91,10 +101,12 @@ def make_network(
         layers=np.array(layers),
         relu=relu,
         features=features,
-        units=zeros(len(layers), widest),
-        outputs=zeros(outputs),
-        errors=zeros(len(layers), widest),
-        output_errors=zeros(padded(outputs)),
+        units=zeros(len(layers), ROOM, widest),
+        outputs=zeros(ROOM, outputs),
+        errors=zeros(len(layers), ROOM, widest),
+        output_errors=zeros(ROOM, padded(outputs)),
+        no_errors=zeros(padded(sizes[-2])),
+        column=zeros(LANES),
     )
 
 
@@ -123,38 +135,44 @@ def linear_layers(network: Network, weights: Singles) -> list[tuple[Singles, Sin
     return found
 
 
-@routine
-def forward(network: Network, weights: Singles, position: Position) -> None:
-    """Work out the network's `outputs` for a position."""
-    forward_hidden(network, weights, position)
-    for k in range(len(network.outputs)):
-        network.outputs[k] = output(network, weights, k)
-
-
-@routine
-def forward_hidden(network: Network, weights: Singles, position: Position) -> None:
-    """Work out the `units` for a position."""
-    units, last = network.units, len(network.layers) - 1
-    width = len(network.features)
+@rule
+def enter(network: Network, i: int, position: Position) -> None:
+    """Make a position the ith of those that go through the network next."""
+    inputs, width = network.units[0, i], len(network.features)
     for k in range(width):
         for square in range(len(position)):
             byte = np.uint8(position[square])
-            units[0, np.uint64(square * width + k)] = network.features[k, byte]
+            inputs[np.uint64(square * width + k)] = network.features[k, byte]
 
-    for depth in range(last):
+
+@routine
+def forward(network: Network, weights: Singles, count: int) -> None:
+    """Work out the `outputs` for the first so many positions."""
+    forward_hidden(network, weights, count)
+    for i in range(count):
+        for k in range(network.outputs.shape[1]):
+            network.outputs[i, k] = output(network, weights, i, k)
+
+
+@routine
+def forward_hidden(network: Network, weights: Singles, count: int) -> None:
+    """Work out the `units` for the first so many positions."""
+    for depth in range(len(network.layers) - 1):
         matrix, bias = layer(network, weights, depth)
-        for start in range(0, len(bias), LANES):
-            sums = add_rows(load(bias, start), units[depth], matrix, start)
-            activated = at_least(sums, repeat(0)) if network.relu else tanh(sums)
-            store(units[depth + 1], start, activated)
+        for i in range(count):
+            below, above = network.units[depth, i], network.units[depth + 1, i]
+            affine(above, bias, below, matrix)
+            for start in range(0, len(bias), LANES):
+                sums = load(above, start)
+                store(above, start, at_least(sums, repeat(0)) if network.relu else tanh(sums))
 
 
 @rule
-def output(network: Network, weights: Singles, k: int) -> np.float32:
-    """One output, from the `units`."""
+def output(network: Network, weights: Singles, i: int, k: int) -> np.float32:
+    """The kth output for the ith position, from its `units`."""
     last = len(network.layers) - 1
     matrix, bias = layer(network, weights, last)
-    value: np.float32 = dot(matrix[k], network.units[last]) + bias[k]
+    value: np.float32 = dot(matrix[k], network.units[last, i]) + bias[k]
     if not isfinite(value):
         raise PolicyError(DIVERGED)
     return value
@@ -164,38 +182,40 @@ def output(network: Network, weights: Singles, k: int) -> np.float32:
 def forward_all(network: Network, weights: Singles, positions: Positions, outputs: Floats) -> None:
     """Write a row of outputs for each position."""
     for row in range(len(positions)):
-        forward(network, weights, positions[row])
-        for k in range(len(network.outputs)):
-            outputs[row, k] = network.outputs[k]
+        enter(network, 0, positions[row])
+        forward(network, weights, 1)
+        for k in range(outputs.shape[1]):
+            outputs[row, k] = network.outputs[0, k]
 
 
 @routine
-def backward(network: Network, weights: Singles, gradient: Singles) -> None:
+def backward(network: Network, weights: Singles, count: int, gradient: Singles) -> None:
     """Carry the `output_errors` of the latest `forward` back, and add to the gradient."""
     units, errors, last = network.units, network.errors, len(network.layers) - 1
+    output_errors = network.output_errors[:count]
     matrix, _ = layer(network, weights, last)
     matrix_gradient, bias_gradient = layer(network, gradient, last)
-    for start in range(0, matrix.shape[1], LANES):
-        below = load(units[last], start)
-        add_outer(matrix_gradient, start, network.output_errors, below)
-        blame = add_rows(repeat(0), network.output_errors, matrix, start)
-        store(errors[last], start, times(blame, _slope(below, network.relu)))
-    for start in range(0, len(bias_gradient), LANES):
-        error = load(network.output_errors, start)
-        store(bias_gradient, start, plus(load(bias_gradient, start), error))
-        store(network.output_errors, start, repeat(0))
+    add_products(matrix_gradient, output_errors, units[last], network.column)
+    add_columns(bias_gradient, output_errors)
+    for i in range(count):
+        affine(errors[last, i], network.no_errors, output_errors[i], matrix)
+        for start in range(0, matrix.shape[1], LANES):
+            slope = _slope(load(units[last, i], start), network.relu)
+            store(errors[last, i], start, times(load(errors[last, i], start), slope))
+        for start in range(0, len(bias_gradient), LANES):
+            store(output_errors[i], start, repeat(0))
 
     for depth in range(last - 1, -1, -1):
         matrix, _ = layer(network, weights, depth)
         matrix_gradient, bias_gradient = layer(network, gradient, depth)
-        for start in range(0, len(bias_gradient), LANES):
-            error = load(errors[depth + 1], start)
-            add_outer(matrix_gradient, start, units[depth], error)
-            store(bias_gradient, start, plus(load(bias_gradient, start), error))
+        add_products(matrix_gradient, units[depth, :count], errors[depth + 1], network.column)
+        add_columns(bias_gradient, errors[depth + 1, :count])
         if depth > 0:
-            for start in range(0, len(matrix), LANES):
-                store(errors[depth], start, _slope(load(units[depth], start), network.relu))
-            scale_by_dots(errors[depth], matrix, errors[depth + 1])
+            for i in range(count):
+                for start in range(0, len(matrix), LANES):
+                    slope = _slope(load(units[depth, i], start), network.relu)
+                    store(errors[depth, i], start, slope)
+                scale_by_dots(errors[depth, i], matrix, errors[depth + 1, i])
 
 
 @rule

@@ -20,11 +20,13 @@ from menace_agents.networks.actor_critic import (
     ActorCritic,
     Rollout,
     act,
-    add_gradients,
+    add_shared_errors,
     answer,
+    backward_both,
     encourage,
     estimate_advantages,
     find_policy,
+    forward_both,
     is_full,
     make_actor_critic,
     make_rollout,
@@ -33,12 +35,20 @@ from menace_agents.networks.actor_critic import (
     weigh,
 )
 from menace_agents.networks.agent import NetworkAgent
-from menace_agents.networks.compiling import inlined, routine
-from menace_agents.networks.memory import Batch, group_by_position, make_batch, remember_outcome
+from menace_agents.networks.compiling import routine
+from menace_agents.networks.memory import (
+    Batch,
+    group_by_position,
+    make_batch,
+    remember_outcome,
+    rows_of,
+)
+from menace_agents.networks.network import ROOM
 from menace_agents.networks.optimisers import Optimiser, adam_step, make_optimiser
 from menace_agents.networks.settings import PPOSettings
 from menace_gym.arrays import Bools, Ints, Position
-from menace_gym.jit import rule
+from menace_gym.evaluation.mdp import Indices
+from menace_gym.jit import inlined, rule
 
 ADAM_EPSILON = 1e-5
 
@@ -48,7 +58,7 @@ class State(NamedTuple):
     rollout: Rollout
     optimiser: Optimiser
     batch: Batch
-    order: Ints
+    order: Indices
     """The rollout's rows, as they were last shuffled."""
     n_epochs: int
     batch_size: int
@@ -78,30 +88,29 @@ def train(state: State, rng: Generator) -> None:
 
 
 @inlined
-def add_batch_gradient(state: State, rows: Ints) -> None:
+def add_batch_gradient(state: State, rows: Indices) -> None:
     model, rollout, memory = state.model, state.rollout, state.rollout.memory
     mean, spread = mean_and_spread(rollout.advantages, rows, state.normalize_advantage)
-    for group in range(group_by_position(state.batch, memory.keys, rows)):
-        place = state.batch.first[group]
-        position = memory.positions[rows[place]]
-        log_total = find_policy(model, position, memory.masks[rows[place]], model.policy)
-        moves, returns = 0, 0.0
-        while place >= 0:
-            row = rows[place]
-            advantage = (rollout.advantages[row] - mean) / spread
-            ratio = model.policy[memory.actions[row]] / rollout.probabilities[row]
-            clipped = min(max(ratio, 1 - state.clip_range), 1 + state.clip_range)
-            # The clipped term has no gradient. The ratio's is the ratio times that of log π.
-            if ratio * advantage <= clipped * advantage:
-                encourage(model, memory.actions[row], ratio * advantage / len(rows))
-            moves, returns = moves + 1, returns + rollout.returns[row]
-            place = state.batch.following[place]
-        share = moves / len(rows)
-        add_gradients(model, position, log_total, returns / moves, share, state.optimiser.gradient)
+    groups = group_by_position(state.batch, memory.keys, rows)
+    for first in range(0, groups, ROOM):
+        count = min(groups - first, ROOM)
+        forward_both(model, state.batch, memory, first, count)
+        for i in range(count):
+            group = rows_of(state.batch, first + i)
+            log_total = find_policy(model, i, memory.masks[group[0]], model.policy)
+            for row in group:
+                advantage = (rollout.advantages[row] - mean) / spread
+                ratio = model.policy[memory.actions[row]] / rollout.probabilities[row]
+                clipped = min(max(ratio, 1 - state.clip_range), 1 + state.clip_range)
+                # The clipped term has no gradient. The ratio's is the ratio times that of log π.
+                if ratio * advantage <= clipped * advantage:
+                    encourage(model, i, memory.actions[row], ratio * advantage / len(rows))
+            add_shared_errors(model, i, log_total, rollout.returns, group, len(rows))
+        backward_both(model, count, state.optimiser.gradient)
 
 
 @rule
-def shuffle(order: Ints, rng: Generator) -> None:
+def shuffle(order: Indices, rng: Generator) -> None:
     """Fisher and Yates's method. numba's own takes seconds to compile."""
     for last in range(len(order) - 1, 0, -1):
         other = int(rng.random() * (last + 1))
@@ -126,7 +135,7 @@ class PPO(NetworkAgent[PPOSettings]):
                 len(model.weights), settings.learning_rate, ADAM_EPSILON, settings.max_grad_norm
             ),
             batch=make_batch(len(rollout.returns)),
-            order=np.arange(len(rollout.returns)),
+            order=np.arange(len(rollout.returns), dtype=np.uint32),
             n_epochs=settings.n_epochs,
             batch_size=settings.batch_size,
             clip_range=settings.clip_range,

@@ -22,6 +22,7 @@ CASES = [
     ("ppo", "tictactoe", {"n_steps": 16, "net_arch": (70, 9), "clip_range": 0.02, "gamma": 0.8}),
     ("ppo", "tictactoe", {"n_steps": 16, "mask": False, "normalize_advantage": False}),
     ("ppo", "quarto", {"n_steps": 20, "n_epochs": 3, "max_grad_norm": 100, "vf_coef": 2}),
+    ("ppo", "quarto", {"n_steps": 70, "batch_size": 70, "n_epochs": 3, "net_arch": (256, 260)}),
     ("a2c", "tictactoe", {"n_steps": 16}),
     ("a2c", "tictactoe", {"n_steps": 1, "normalize_advantage": True, "learning_rate": 1e-4}),
     ("a2c", "tictactoe", {"n_steps": 4, "n_envs": 3, "normalize_advantage": True, "gamma": 0.7}),
@@ -31,6 +32,7 @@ CASES = [
     ("dqn", "tictactoe", REPLAY | {"buffer_size": 20, "tau": 0.3, "gamma": 0.9, "n_envs": 2}),
     ("dqn", "tictactoe", REPLAY | {"mask": False, "gradient_steps": 2, "max_grad_norm": 0.05}),
     ("dqn", "hexapawn", REPLAY | {"learning_starts": 0, "gradient_steps": -1, "net_arch": (130,)}),
+    ("dqn", "quarto", REPLAY | {"batch_size": 200, "net_arch": (300,)}),
     ("dqn", "quarto", REPLAY | {"net_arch": (20, 100, 20), "target_update_interval": 1}),
 ]
 

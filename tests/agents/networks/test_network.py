@@ -5,7 +5,7 @@ import torch
 from menace_agents.networks.algebra import padded, tanh, zeros
 from menace_agents.networks.compiling import entry
 from menace_agents.networks.lanes import LANES, load, store
-from menace_agents.networks.memory import SLOT_BITS, group_by_position, make_batch
+from menace_agents.networks.memory import SLOT_BITS, group_by_position, make_batch, rows_of
 from menace_agents.networks.network import (
     end_of,
     initialise_orthogonally,
@@ -51,16 +51,11 @@ def test_groups_hold_every_move_once_and_one_position_each_even_if_slots_are_sha
     rng, batch = np.random.default_rng(0), make_batch(100)
     slots = rng.integers(5, size=50, dtype=np.uint64) << np.uint64(64 - SLOT_BITS)
     for keys, most in (slots, 5), (slots + rng.integers(3, size=50, dtype=np.uint64), 100):
-        rows, places = rng.integers(50, size=100), []
-        groups = count_groups(batch, keys, rows)
-        for first in batch.first[:groups]:
-            place = first
-            while place >= 0:
-                assert keys[rows[place]] == keys[rows[first]]
-                places.append(place)
-                place = batch.following[place]
-        assert sorted(places) == list(range(100))
-        assert groups <= most
+        rows = rng.integers(50, size=100, dtype=np.uint32)
+        groups = [rows_of(batch, group) for group in range(count_groups(batch, keys, rows))]
+        assert all(len(set(keys[group])) == 1 for group in groups)
+        assert sorted(np.concatenate(groups)) == sorted(rows)
+        assert len(groups) <= most
 
 
 def test_orthogonal_weights_have_torchs_gains_and_lean_no_way():
