@@ -10,11 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from menace_agents import Learner
-from menace_agents.core.abilities import HoldsArrays
+from menace_agents.core.abilities import HoldsArrays, Searches
 from menace_agents.core.saving import pack
 from menace_agents.core.snapshot import Snapshot
-from menace_agents.search.alphazero import AlphaZero
-from menace_agents.search.mcts import MCTS
 from menace_agents.tabular.agent import TableAgent
 from menace_agents.tabular.matchboxes import is_menace
 from menace_agents.tabular.menace_variants import MICHIES
@@ -236,4 +234,4 @@ class Room:
 
 
 def _searches(learner: Learner) -> bool:
-    return isinstance(learner.agent, MCTS | AlphaZero) and learner.settings.simulations > 0
+    return isinstance(learner.agent, Searches) and learner.agent.searches_to_answer

@@ -4,6 +4,7 @@ A fixed order plays the first legal action of a list. Where the best order leave
 learner that ignores the board looks as good as one that has understood the game.
 """
 
+from collections.abc import Callable
 from itertools import permutations
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from menace_gym.evaluation.sweeps import ROUNDING
 from menace_gym.game import Game
 from menace_gym.jit import compiled
 from menace_gym.opponents.players import get_player
+
+Order = tuple[int, ...]
 
 LEAST_LEFT = 0.3
 """A game is fit for comparing learners if the best order leaves this much against each opponent."""
@@ -40,17 +43,27 @@ def best_fixed_order(game: Game, opponent: str = "random", seat: str = "first") 
     """
     evaluator = exact_evaluator(get_player(game, opponent), seat)
     mdp = evaluator.mdp
-    scores: dict[tuple[int, ...], float] = {}
-    most_tries = min(MAX_WORK // len(mdp.mine), 100_000)
+
+    def score(order: Order) -> float:
+        return _score(mdp, np.array(order))
+
+    best = climb(score, game.n_actions, most_tries=min(MAX_WORK // len(mdp.mine), 100_000))
+    regret, random_regret = evaluator.best_score - score(best), evaluator.references["random"]
+    return FixedOrder(list(best), max(regret, 0) / random_regret if random_regret > 1e-9 else 0.0)
+
+
+def climb(score: Callable[[Order], float], n_actions: int, most_tries: int) -> Order:
+    """Move one action at a time to another place in the order, for as long as that scores more."""
+    scores: dict[Order, float] = {}
     rng = np.random.RandomState(0)  # NumPy promises never to change this generator's numbers.
 
-    def score(order: tuple[int, ...]) -> float:
+    def tried(order: Order) -> float:
         if order not in scores:
-            scores[order] = _score(mdp, np.array(order))
+            scores[order] = score(order)
         return scores[order]
 
     for _ in range(CLIMBS):
-        order, improved = tuple(rng.permutation(game.n_actions).tolist()), True
+        order, improved = tuple(rng.permutation(n_actions).tolist()), True
         while improved:
             improved = False
             for source, destination in permutations(range(len(order)), 2):
@@ -58,11 +71,9 @@ def best_fixed_order(game: Game, opponent: str = "random", seat: str = "first") 
                     break
                 moved = list(order)
                 moved.insert(destination, moved.pop(source))
-                if score(tuple(moved)) > score(order) + ROUNDING:
+                if tried(tuple(moved)) > tried(order) + ROUNDING:
                     order, improved = tuple(moved), True
-    best = max(scores or [order], key=score)
-    regret, random_regret = evaluator.best_score - score(best), evaluator.references["random"]
-    return FixedOrder(list(best), max(regret, 0) / random_regret if random_regret > 1e-9 else 0.0)
+    return max(scores or [order], key=tried)
 
 
 def needs_the_board(game: Game, seat: str = "first") -> bool:

@@ -54,6 +54,13 @@ class CountsGames(Protocol):
         """How many games it has learnt from."""
 
 
+@runtime_checkable
+class Searches(Protocol):
+    @property
+    def searches_to_answer(self) -> bool:
+        """If it does, asking it about every position is slow."""
+
+
 class Declared(NamedTuple):
     """The attributes that an agent's class may have, and what holds if it has none."""
 

@@ -111,6 +111,10 @@ class AlphaZero(BuiltIn[Settings]):
         self.games = 0
         """How many games it has learnt from."""
 
+    @property
+    def searches_to_answer(self) -> bool:
+        return self.settings.simulations > 0
+
     def policy(self, observations: Positions, masks: Bools) -> Floats:
         """The move that the search favours or, with no search, the network's probabilities."""
         positions, settings = self.game.batch(observations), self.settings

@@ -40,6 +40,10 @@ class MCTS(BuiltIn[Settings]):
     def begin(self) -> None:
         """It keeps nothing from one move to the next."""
 
+    @property
+    def searches_to_answer(self) -> bool:
+        return True
+
     def policy(self, observations: Positions, masks: Bools) -> Floats:
         """The most visited moves. The same position always gets the same answer."""
         return self.search(observations, masks)[0]

@@ -12,7 +12,7 @@ from menace_gym.evaluation.scoring import evaluator_class
 from menace_gym.listing import is_listed
 
 MAX_SEEDS_IN_A_TASK = 50
-TASK_SECONDS = 5
+TASK_SECONDS = 2
 """Roughly the most that a task of several seeds should take."""
 FEW_POSITIONS, FEW_EXPLAINED = 20_000, 5
 """In a game with more positions, explaining costs more than a table's run, so few runs get it."""

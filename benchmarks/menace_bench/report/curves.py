@@ -17,6 +17,8 @@ from menace_bench.report.style import FAINT, INK, games_axis
 from menace_gym.arrays import Floats
 
 Measure = Callable[[AgentRuns], Floats]
+Limits = tuple[float, float]
+SHARES, SCORES, REGRETS, COUNTS = (0, 1), (-1, 1), (0, 2), (0, np.inf)
 WINDOW = np.array([1, 2, 3, 2, 1]) / 9
 """The mean of few seeds zigzags, and is smoothed with these weights."""
 REGRET_TICKS = (0, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 1.5, 2)
@@ -30,7 +32,8 @@ MAX_CHECKS = 12
 def regret(canvas: Canvas) -> Figure:
     rankings = _drawn(canvas)
     caption = f"{MEANS}, and regret on a square-root scale."
-    figure, panels = _curves(canvas, rankings, AgentRuns.regrets, "Regret of greedy play", caption)
+    label = "Regret of greedy play"
+    figure, panels = _curves(canvas, rankings, AgentRuns.regrets, REGRETS, label, caption)
     highest = max(axes.get_ylim()[1] for axes in panels)
     randoms = (1.08 * each.opponent.references.get("random", 0) for each in rankings)
     _as_regrets(panels[0], top=max(min(highest, 2), *randoms, 0.1))
@@ -76,7 +79,9 @@ def checks(canvas: Canvas) -> Figure:
 
 def score(canvas: Canvas) -> Figure:
     rankings = _drawn(canvas)
-    figure, panels = _curves(canvas, rankings, AgentRuns.scores, "Greedy score (win − loss)")
+    figure, panels = _curves(
+        canvas, rankings, AgentRuns.scores, SCORES, "Greedy score (win − loss)"
+    )
     panels[0].set_ylim(-1.05, 1.05)
     for ranking, axes in zip(rankings, panels, strict=True):
         ceiling, references = ranking.opponent.ceiling, ranking.opponent.references
@@ -86,7 +91,11 @@ def score(canvas: Canvas) -> Figure:
 
 def blunders(canvas: Canvas) -> Figure:
     figure, panels = _curves(
-        canvas, _drawn(canvas), _column("greedy_blunder_rate"), "Blunders in solved positions"
+        canvas,
+        _drawn(canvas),
+        _column("greedy_blunder_rate"),
+        SHARES,
+        "Blunders in solved positions",
     )
     panels[0].set_ylim(bottom=-0.01)
     for axes in panels:
@@ -99,7 +108,7 @@ def unbeatable(canvas: Canvas) -> Figure:
     def proved(entry: AgentRuns) -> Floats:
         return np.asarray(entry.readings("worst_loss") == 0, float)
 
-    figure, panels = _curves(canvas, _drawn(canvas), proved, "Seeds that are unbeatable")
+    figure, panels = _curves(canvas, _drawn(canvas), proved, SHARES, "Seeds that are unbeatable")
     _as_shares(panels[0])
     return figure
 
@@ -107,7 +116,7 @@ def unbeatable(canvas: Canvas) -> Figure:
 def losses(canvas: Canvas) -> Figure:
     rankings, label = _drawn(canvas), "Training games lost so far"
     figure, panels = _curves(
-        canvas, rankings, _column("lost"), label, f"{MEANS}, as are losses.", smooth=False
+        canvas, rankings, _column("lost"), COUNTS, label, f"{MEANS}, as are losses.", smooth=False
     )
     games_axis(panels[0], 1.2 * max(panels[0].get_ylim()[1], 1), label, axis="y")
     return figure
@@ -120,7 +129,7 @@ def outcomes(canvas: Canvas) -> Figure:
     titles = [f"{canvas.title(ranking)}: {endings[ending]}" for ranking, ending in cells]
     figure, panels = canvas.panels(titles, 3.2, f"{MEANS}.", sharey=True)
     for (ranking, ending), axes in zip(cells, panels, strict=True):
-        _lines(canvas, axes, ranking, _column(ending))
+        _lines(canvas, axes, ranking, _column(ending), SHARES)
     _as_shares(panels[0])
     canvas.legend(figure)
     return figure
@@ -148,6 +157,7 @@ def _curves(
     canvas: Canvas,
     rankings: Sequence[Ranking],
     measure: Measure,
+    possible: Limits,
     label: str,
     caption: str = f"{MEANS}.",
     smooth: bool = True,
@@ -158,15 +168,21 @@ def _curves(
         [*map(canvas.title, rankings)], height, caption, across, sharey=True
     )
     for ranking, axes in zip(rankings, panels, strict=True):
-        _lines(canvas, axes, ranking, measure, smooth)
+        _lines(canvas, axes, ranking, measure, possible, smooth)
     _name_rows(panels, label)
     canvas.legend(figure)
     return figure, panels
 
 
 def _lines(
-    canvas: Canvas, axes: Axes, ranking: Ranking, measure: Measure, smooth: bool = True
+    canvas: Canvas,
+    axes: Axes,
+    ranking: Ranking,
+    measure: Measure,
+    possible: Limits,
+    smooth: bool = True,
 ) -> None:
+    """A band stops at the ends of what is `possible` for the measure."""
     entries = [s.entry for s in reversed(ranking.standings) if s.seeds and not s.agent.twin]
     for place, entry in enumerate(entries):
         runs, look = measure(entry), canvas.look(entry.agent.label)
@@ -177,7 +193,7 @@ def _lines(
         marks = slice(1 + 2 * place % 9, None, max(len(line) // 6, 1))
         axes.plot(entry.checkpoints, line, markevery=marks, **look)
         if entry.agent.label in canvas.coloured:
-            band = line - half, line + half
+            band = np.clip([line - half, line + half], *possible)
             axes.fill_between(entry.checkpoints, *band, color=look["color"], alpha=0.18, lw=0)
     games_axis(axes, max(each.agent.games for each in ranking.standings))
 
