@@ -119,7 +119,7 @@ class DQNSettings(Shared):
     batch_size: int = option(577, "Moves in a gradient step.", (8, 1024, "log"), ge=1, le=MAX_MOVES)
     train_freq: int = option(4, "Moves between updates, for each of n_envs.", (1, 32, "log"), ge=1)
     gradient_steps: int = option(
-        7, "Gradient steps in an update; -1 is one a move.", (1, 8, "log"), ge=-1, le=MAX_MOVES
+        7, "Gradient steps in an update; -1 is one a move.", (1, 16, "log"), ge=-1, le=MAX_MOVES
     )
     target_update_interval: int = option(
         2, "Moves between updates of the target network.", (1, 1000, "log"), ge=1
