@@ -182,6 +182,8 @@ def _of_agents(begun: dict[str, AgentRecord], new: Record, held: set[Key]) -> It
             yield f"the settings of {label} have changed since"
         elif label in dropped:
             yield f"it has {was.seeds} seeds of {label}, not {now.seeds}"
+        elif was.precision and now.precision and now.precision > was.precision:
+            yield f"it has precision={was.precision}, and {now.precision} would take fewer seeds"
 
 
 def _of_code(old: Record, new: Record, keys: Collection[Key]) -> Iterator[str]:

@@ -31,7 +31,7 @@ def sampled_share(game: str) -> tuple[Order, float]:
     def score(order: Order, games: int = SEARCH_SAMPLE, seed: int = 0) -> float:
         def policy(positions: Positions, masks: Bools) -> Floats:
             first_legal = np.take(order, masks[:, order].argmax(axis=1))
-            return np.eye(len(order))[first_legal]
+            return np.asarray(np.eye(len(order))[first_legal])
 
         return evaluate(policy, game, "random", "second", games=games, seed=seed).score
 

@@ -15,7 +15,8 @@ from menace_bench.running.tasks import Task
 
 
 class Display(Watcher):
-    def __init__(self, bar: Progress) -> None:
+    def __init__(self, bar: Progress, may_grow: bool) -> None:
+        self.may_grow = may_grow
         self.bar, self.row = bar, bar.add_task("Runs", total=None)
         self.out: Path | None = None
         self.figures: TaskID | None = None
@@ -23,7 +24,9 @@ class Display(Watcher):
 
     def begin(self, tasks: list[Task], stored: int, out: Path | None) -> None:
         self.out, runs = out, sum(len(task.seeds) for task in tasks)
-        say(f"{runs:,} runs to do" + (f", and {stored:,} already in {out}." if stored else "."))
+        already = f", and {stored:,} already in {out}" if stored else ""
+        more = " Seeds are then added as the precision needs." if self.may_grow else ""
+        say(f"{runs:,} runs to do{already}.{more}")
         self.planned(tasks)
 
     def planned(self, tasks: list[Task]) -> None:
@@ -56,7 +59,7 @@ def main(study: Path | None = None, **flags: Any) -> int:
     """Run a comparison, and give the exit status."""
     plan = make_plan(study, **flags)
     with progress_bar() as bar:
-        display = Display(bar)
+        display = Display(bar, may_grow=any(each.precision for each in plan.entrants))
         try:
             results = carry_out(plan, display, keep=True)
         except BaseException as error:

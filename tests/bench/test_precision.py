@@ -8,7 +8,8 @@ from scipy.stats import ttest_1samp
 from menace_bench import compare, load, redraw
 from menace_bench.comparison import Watcher, carry_out
 from menace_bench.config.planning import make_plan
-from menace_bench.report import findings
+from menace_bench.report import findings, methods
+from menace_gym import InputError
 
 STUDY = {"agents": ["menace"], "games": 200, "checkpoints": 4, "precision": 0.05, "jobs": 1}
 
@@ -38,7 +39,11 @@ def test_the_seeds_are_the_most_and_a_folder_goes_on_from_them(unbroken, tmp_pat
         "ran out before the learning time of menace was known within 5%"
         in findings.warnings(capped)[0]
     )
+    assert "For menace, the runs stopped short" in methods.paragraph(capped)
+    assert "stopped short" not in methods.paragraph(unbroken)
     pd.testing.assert_frame_equal(compare(**STUDY, out=tmp_path).curves, unbroken.curves)
+    with pytest.raises(InputError, match=r"it has precision=0\.05, and 0\.2 would take fewer"):
+        compare(**STUDY | {"precision": 0.2}, out=tmp_path)
 
 
 def test_an_interruption_and_more_workers_change_nothing(unbroken, tmp_path, no_report):

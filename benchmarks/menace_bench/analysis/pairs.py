@@ -71,6 +71,15 @@ def untested(ours: Floats, theirs: Floats) -> Pair:
     return Pair(ratio(ours, theirs, LEVEL), 1 - LEVEL)
 
 
+def could_differ(ours: int, theirs: int, pairs: int) -> bool:
+    """With so many seeds, could a large enough gap be found in one of so many pairs?
+
+    >>> could_differ(3, 9, pairs=6), could_differ(3, 10, pairs=6), could_differ(2, 200, pairs=1)
+    (False, True, False)
+    """
+    return min(ours, theirs) >= FEWEST_SEEDS and 2 / comb(ours + theirs, ours) <= LEVEL / pairs
+
+
 def holm_level(p_values: Sequence[float]) -> float:
     """The level at which Holm's procedure stops. It rejects just the p-values that are no higher.
 

@@ -151,7 +151,8 @@ def over_games(rankings: Sequence[Ranking]) -> Ranking:
         own = [each for ranking in rankings for each in ranking.standings if each.label == label]
         entries = [each.entry for each in own if not each.fault]
         seeds = reduce(np.intersect1d, (each.entry.runs["seed"].to_numpy() for each in own))
-        times, fault = NO_TIMES, f"is ranked in only {len(entries)} of the {len(rankings)} games"
+        some = f"only {len(entries)}" if entries else "none"
+        times, fault = NO_TIMES, f"is ranked in {some} of the {len(rankings)} games"
         if len(entries) == len(rankings) and len(seeds):
             by_game = [e.learning_times(games)[np.isin(e.runs["seed"], seeds)] for e in entries]
             times, fault = np.mean(by_game, axis=0), ""

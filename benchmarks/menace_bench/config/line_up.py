@@ -16,8 +16,8 @@ EXACT_LINE_UP = ("menace", "menace-tuned", "q", "bandit", "swift", *NETWORKS, *C
 SAMPLED_LINE_UP = ("menace", "q", "bandit", "hebbian", "ntuple", *NETWORKS, *CHECKS)
 
 COMPILED_SEEDS, OTHER_SEEDS, CHECK_SEEDS = 200, 5, 3
-SAMPLED_SEEDS = 8
-"""The rank test cannot decide any of a line-up's pairs if all its agents have five seeds."""
+SAMPLED_SEEDS = 10
+"""With fewer, the rank test could not find that a check's three seeds disagree with its twin's."""
 FIRST_SEEDS = 30
 """A precision is first judged from so many, since an interval from fewer is rough."""
 USUAL_PRECISION = 0.09

@@ -65,18 +65,16 @@ class Canvas:
         chosen = sorted(places, key=places.__getitem__)[:MAX_COLOURED]
         return [label for label in self.names if label in chosen]
 
-    @property
-    def setting(self) -> str:
+    def _setting(self, shown: Sequence[AgentRuns]) -> str:
         """What holds for every panel, so that a figure can stand alone in a paper."""
         record = self.results.record
         titles = [short(game.title, 36) for game in record.games]
         games = wording.listing(titles) if len(titles) <= 3 else f"{len(titles)} games"
         opponents = wording.listing([*dict.fromkeys(short(o.label) for o in record.opponents)])
-        seeds = wording.span([each.seeds for each in self._rivals] or [0])
-        seat = wording.seat(record.settings["seat"])
+        seeds = wording.span([each.seeds for each in shown] or [0])
         noun = "seed" if seeds == "1" else "seeds"
         sampled = wording.sampling(record.games, record.settings["sample"])
-        where = f"{games}, in {seat}, trained against {opponents}{sampled}"
+        where = f"{games}, {wording.seat_of_runs(record)}, trained against {opponents}{sampled}"
         return wording.capital(f"{where}; {seeds} {noun}.")
 
     @property
@@ -98,15 +96,20 @@ class Canvas:
         caption: str,
         across: int = 3,
         sharey: bool = False,
+        shown: Sequence[AgentRuns] = (),
     ) -> tuple[Figure, list[Axes]]:
-        """A panel for each title, `height` inches high on a screen. `caption` gives the scale."""
+        """A panel for each title, `height` inches high on a screen. `caption` gives the scale.
+
+        The seeds that it names are those of the runs `shown`, or else of all the rivals.
+        """
         width, most = self.medium.width, min(across, self.medium.across)
         if self.medium == COLUMN and len(titles) > 3:
             width, most = BOTH_COLUMNS, across
         across = 2 if len(titles) == 4 and most > 1 else min(len(titles), most)
         down = -(-len(titles) // across)
         width, scale = width if across > 1 else min(width, 8), self.medium.scale
-        caption = fill(f"{self.setting} {caption}", int(1.35 * width * LETTERS_AN_INCH / scale))
+        caption = f"{self._setting(shown or self._rivals)} {caption}"
+        caption = fill(caption, int(1.35 * width * LETTERS_AN_INCH / scale))
         height = scale * (0.9 * height * down + 0.17 * caption.count("\n"))
         layout = ConstrainedLayoutEngine(wspace=0.06, hspace=0.05)
         figure = Plot(figsize=(width, height), layout=layout)

@@ -59,7 +59,8 @@ def checks(canvas: Canvas) -> Figure:
         "the mean of the compiled twin, and the band holds 95% of its runs. Games are on a "
         "logarithmic scale, and regret on a square-root scale."
     )
-    figure, panels = canvas.panels(titles, 3.3, caption, sharey=True)
+    shown = [each.entry for _, check, twin in cells for each in (check, twin)]
+    figure, panels = canvas.panels(titles, 3.3, caption, sharey=True, shown=shown)
     for (_, check, twin), axes in zip(cells, panels, strict=True):
         colour, games, runs = (
             canvas.looks[twin.label]["color"],

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations, groupby
 
+from menace_bench.analysis.pairs import could_differ
 from menace_bench.analysis.rankings import Ranking, Standing, by_size
 from menace_bench.analysis.statistics import MANY_SEEDS, is_vague
 from menace_bench.analysis.tables import Tables
@@ -12,6 +13,7 @@ from menace_bench.report.wording import TOLD, capital, count, games, listing
 NEARLY_RANDOM = 0.9
 """Of the run's length."""
 PUBLISHED = "menace", "published"
+SB3 = "Stable-Baselines3's own"
 
 
 def answer(results: Tables) -> list[str]:
@@ -116,20 +118,24 @@ def agreement(results: Tables) -> str:
     twins = [pair for ranking in results.rankings for pair in ranking.twins]
     if not twins or disagreements(results):
         return ""
-    checks = listing(list(dict.fromkeys(check.label for check, _ in twins)))
-    if all(results.verdicts[pair].verdict == "same" for pair in twins):
-        return f"Stable-Baselines3's own {checks} and the compiled code agree within a tenth."
-    text = (
-        f"No disagreement is found between Stable-Baselines3's own {checks} and the compiled code."
-    )
-    if min(check.seeds for check, _ in twins) < MANY_SEEDS:
-        text += " So few seeds can show only a large one."
-    return text
+    tested = [(a, b) for a, b in twins if could_differ(a.seeds, b.seeds, len(twins))]
+    checks = listing([*dict.fromkeys(check.label for check, _ in tested)])
+    untested = [*dict.fromkeys(check.label for check, twin in twins if (check, twin) not in tested)]
+    found = []
+    if tested and all(results.verdicts[pair].verdict == "same" for pair in tested):
+        found.append(f"{SB3} {checks} and the compiled code agree within a tenth.")
+    elif tested:
+        found.append(f"No disagreement is found between {SB3} {checks} and the compiled code.")
+        if min(check.seeds for check, _ in tested) < MANY_SEEDS:
+            found.append("So few seeds can show only a large one.")
+    if untested:
+        found.append(f"There are too few seeds to test {SB3} {listing(untested)} at all.")
+    return " ".join(found)
 
 
 def disagreements(results: Tables) -> list[str]:
     return [
-        f"Stable-Baselines3's own {check.label} and {twin.label} disagree "
+        f"{SB3} {check.label} and {twin.label} disagree "
         f"{_place(results, ranking)}: {check.label} takes {wording.ratio(pair.ratio.value)} "
         f"times as long ({wording.certainty(pair)})."
         for ranking in (*results.rankings, *results.overall_rankings)
@@ -160,7 +166,7 @@ def warnings(results: Tables) -> list[str]:
         if left_out := [r.game.title for r in against if r.game and not r.ranked]:
             found.append(f"The ranking {place}, leaves out {listing(left_out)}.")
     found += dict.fromkeys(each.note for each in results.record.opponents if each.note)
-    found += _short_of_precision(results)
+    found += _out_of_seeds(results)
     if " and " in (versions := results.record.packages.get("menace-gym", "")):
         found.append(
             f"This folder was added to by menace-gym {versions}. Each agent's runs are alike, but "
@@ -186,19 +192,25 @@ def unfinished(results: Tables) -> str:
     return text + (f" Still to finish: {listing(waiting)}." if waiting else "")
 
 
-def _short_of_precision(results: Tables) -> list[str]:
-    vague = {
+def short_of_precision(results: Tables) -> dict[str, float]:
+    """The agents whose learning time is not known as well as was asked, with what was asked."""
+    return {
         each.label: precision
         for ranking in results.rankings
         for each in ranking.ranked
         if (precision := each.agent.precision)
         and (each.seeds < MANY_SEEDS or is_vague(each.times, precision))
     }
+
+
+def _out_of_seeds(results: Tables) -> list[str]:
+    vague = short_of_precision(results)
     if not vague or not results.record.finished:
         return []
     return [
         f"The seeds ran out before the learning time of {listing([*vague])} was known within "
-        f"{wording.percent(max(vague.values()))}. Go on with more --seeds."
+        f"{wording.percent(max(vague.values()))}. That takes at least {MANY_SEEDS} seeds: go on "
+        "with more --seeds."
     ]
 
 

@@ -35,8 +35,8 @@ ESCAPES = str.maketrans(
     | {letter: f"$\\{_greek(letter)}$" for letter in GREEK}
     | {symbol: f"$\\{name}$" for symbol, name in SYMBOLS.items()}
 )
-WORDS = ("Agent", "Code", "Settings", "View")
-NUMBERS = ("Learning time", "95% interval", "Seeds", "Ratio")
+HEADINGS = ["Agent", "Learning time", "Seeds", "Ratio"]
+PARTICULARS = {"Code": "{}", "Settings": "{}", "View": "{} view"}
 PREAMBLE = r"""% Needs \usepackage{booktabs}. A label in a script other than Latin or Greek needs
 % LuaLaTeX or XeLaTeX, and a font that has it."""
 
@@ -57,12 +57,22 @@ def ranking_tables(results: Tables) -> str:
 
 def _table(results: Tables, ranking: Ranking) -> str:
     sheet = ranking_sheet(results, ranking)
-    sheet = sheet.without(*(each for each in sheet.headings if each not in WORDS + NUMBERS))
-    alignment = "".join("l" if heading in WORDS else "r" for heading in sheet.headings)
+    alignment = "lrrr" if "Ratio" in sheet.headings else "lrr"
 
     def line(cells: list[str]) -> str:
-        short = (cell.partition("\n")[0].replace("roughly ", "≈ ") for cell in cells)
-        return " & ".join(map(escape, short)) + r" \\"
+        shown = (cell.replace("roughly ", "≈ ") for cell in cells[: len(alignment)])
+        return " & ".join(map(escape, shown)) + r" \\"
+
+    def two_lines(row: list[str]) -> list[str]:
+        """The second has the agent's particulars and the intervals, which keeps a table narrow."""
+        cells = dict(zip(sheet.headings, row, strict=True))
+        ratio, _, ratio_interval = cells.get("Ratio", "").partition("\n")
+        particulars = ", ".join(
+            form.format(cells[key]) for key, form in PARTICULARS.items() if key in cells
+        )
+        first = line([cells["Agent"], cells["Learning time"], cells["Seeds"], ratio])
+        second = line([particulars, cells["95% interval"], "", ratio_interval])
+        return [first, rf"\quad {second}[3pt]"]
 
     lines = [
         r"\begin{table*}",
@@ -70,11 +80,11 @@ def _table(results: Tables, ranking: Ranking) -> str:
         rf"\caption{{{escape(_caption(results, ranking))}}}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        line(sheet.headings),
+        line(HEADINGS),
     ]
     for title, rows in sheet.groups.items():
         heading = rf"\multicolumn{{{len(alignment)}}}{{l}}{{\emph{{{title}}}}} \\"
-        lines += [r"\midrule", heading, *map(line, rows)]
+        lines += [r"\midrule", heading, *(each for row in rows for each in two_lines(row))]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table*}"])
 
 
@@ -82,16 +92,22 @@ def _caption(results: Tables, ranking: Ranking) -> str:
     seeds = [each.seeds for each in ranking.standings if each.seeds]
     settings, games = results.record.settings, [e.game for e in ranking.reference.entries]
     sentences = [
-        f"{wording.title(ranking, with_game=True)}, in {wording.seat(settings['seat'])}"
+        f"{wording.title(ranking, with_game=True)}, {wording.seat_of_runs(results.record)}"
         f"{wording.sampling(games, settings['sample'])}: mean learning time over "
         f"{wording.span(seeds)} seeds, in games of random play, for a run of "
-        f"{wording.games(ranking.games)}. Less is better."
+        f"{wording.games(ranking.games)}. Less is better. Under each is its 95% interval."
     ]
     if not ranking.game:
         sentences.append(f"The games are {'; '.join(game.title for game in games)}.")
     if len(ranking.ranked) > 1:
-        sentences.append(f"The ratio is to {ranking.reference.label}.")
+        sentences.append(
+            f"The ratio is to {ranking.reference.label}. Its interval allows for the number of "
+            "pairs, and it differs from 1 unless it is marked."
+        )
     if min(seeds) < MANY_SEEDS:
-        sentences.append(f"An interval from fewer than {MANY_SEEDS} seeds is rough (≈).")
+        sentences.append(
+            f"With fewer than {MANY_SEEDS} seeds an interval is rough (≈), and a difference means "
+            "that a run of one agent is usually faster."
+        )
     sentences += [f"{each.label} is unranked: it {each.note}." for each in ranking.unranked]
     return " ".join(" ".join(sentences).split())

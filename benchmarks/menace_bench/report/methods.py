@@ -4,7 +4,8 @@ from menace_bench.analysis.pairs import LEVEL, WELCH_SHARE
 from menace_bench.analysis.statistics import MANY_SEEDS
 from menace_bench.analysis.tables import Tables
 from menace_bench.report import wording
-from menace_bench.report.wording import count, games, listing
+from menace_bench.report.findings import short_of_precision
+from menace_bench.report.wording import count, games, whole_listing
 from menace_gym.inputs.specs import split
 
 OPPONENTS = {
@@ -12,7 +13,7 @@ OPPONENTS = {
     "careful": "takes a win if it has one, else avoids the moves that let the other side win at "
     "once, and otherwise plays uniformly",
     "perfect": "plays uniformly among the moves that keep the game's value",
-    "self": "is the agent itself, as it learns",
+    "self": "is the agent itself, as it learns, with the seats drawn for each game",
     "mcts": "chooses by Monte Carlo tree search",
 }
 
@@ -31,23 +32,29 @@ def _runs(results: Tables) -> list[str]:
     agents: dict[str, list[str]] = {}
     for label, counts in seeds.items():
         agents.setdefault(wording.span(counts), []).append(label)
-    numbers = "; ".join(f"{span} for {listing(labels)}" for span, labels in agents.items())
+    numbers = "; ".join(f"{span} for {whole_listing(labels)}" for span, labels in agents.items())
     found = [
-        f"Each run trained a fresh agent for up to {games(settings['games'])} of {titles}, in "
-        f"{wording.seat(settings['seat'])}.",
+        f"Each run trained a fresh agent for up to {games(settings['games'])} of {titles}, "
+        f"{wording.seat_of_runs(record)}.",
         f"The seeds against an opponent, counted up from {settings['seed']}, were {numbers}.",
     ]
     if grown := [agent for agent in record.agents if agent.precision]:
         found.append(
-            f"Seeds were added in steps, up to a limit, until the learning time of "
-            f"{listing([agent.label for agent in grown])} was known within "
+            f"For {whole_listing([agent.label for agent in grown])}, seeds were to be added in "
+            f"steps until the learning time was known within "
             f"{wording.percent(grown[0].precision or 0)}."
         )
+    if short := short_of_precision(results):
+        found.append(f"For {whole_listing([*short])}, the runs stopped short of that.")
     return found
 
 
 def _opponents(results: Tables) -> list[str]:
-    found = []
+    found = [
+        f"Runs that trained against “{trainer}” were scored against “{scorer}”."
+        for trainer, scorer in dict.fromkeys(each.labels for each in results.record.opponents)
+        if trainer != scorer
+    ]
     for label in dict.fromkeys(name for each in results.record.opponents for name in each.labels):
         name = label.partition(",")[0]
         text = OPPONENTS.get(name, "is a fixed player that the study supplied")
@@ -60,7 +67,8 @@ def _opponents(results: Tables) -> list[str]:
 def _measure(results: Tables) -> list[str]:
     record, settings = results.record, results.record.settings
     found = [
-        f"Greedy play, which is uniform among the policy's most probable moves, was read at up to "
+        "Greedy play is uniform among an agent's best valued moves, or among its most probable "
+        "ones if it learns no values. It was read at up to "
         f"{settings['checkpoints']} checkpoints spaced by a constant ratio. Readings never change "
         "what is learnt, and a game that is resigned or abandoned counts as lost."
     ]
@@ -71,8 +79,9 @@ def _measure(results: Tables) -> list[str]:
         )
     if sampled := [game.title for game in record.games if not game.exact]:
         found.append(
-            f"In {listing(sampled)}, a score was estimated from {games(settings['sample'])}, and "
-            "regret is measured from a score of 1, or of 0 against perfect."
+            f"In {whole_listing(sampled)}, a score was estimated from "
+            f"{games(settings['sample'])}, and regret is measured from a score of 1, or of 0 "
+            "against perfect."
         )
     found.append(
         "Learning time is the area under a run's curve of regret, divided by the regret of a "

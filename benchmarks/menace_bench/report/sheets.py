@@ -47,7 +47,7 @@ def ranking_sheet(results: Tables, ranking: Ranking) -> Sheet:
         columns[key] = _option(key)
     columns["Learning time"] = lambda s: count(s.estimate.value)
     columns["95% interval"] = wording.interval
-    columns["Seeds"] = lambda s: count(s.seeds)
+    columns["Seeds"] = lambda s: count(s.seeds) if s.entries else "–"
     if len(ranking.ranked) > 1:
         columns["Ratio"] = lambda s: _ratio(results, ranking, s)
     if not ranking.game:

@@ -15,7 +15,7 @@ from menace_bench.analysis.statistics import MANY_SEEDS, UNKNOWN
 from menace_bench.analysis.tables import Tables
 from menace_bench.report import wording
 from menace_bench.report.canvas import LETTERS_AN_INCH, Canvas
-from menace_bench.report.style import FAINT, INK, MARKERS, SPARE, games_axis, short
+from menace_bench.report.style import COLUMN, FAINT, INK, MARKERS, SCREEN, SPARE, games_axis, short
 from menace_bench.storage.record import GameRecord
 from menace_gym.arrays import Floats
 
@@ -24,6 +24,8 @@ INTERVALS = f"with its 95% interval, which is rough below {MANY_SEEDS} seeds"
 MAX_PANELS = 12
 FAR = 3
 """An agent that is so many times as fast as all of the first group is off the ranking's scale."""
+NAME_LETTERS = {COLUMN: 18, SCREEN: 34}
+"""How many a line has room for, beside a ranking's axes."""
 UPRIGHT = 11
 """The fewest letters a line with which a game's name can be read."""
 
@@ -32,14 +34,16 @@ def ranking(canvas: Canvas) -> Figure:
     rankings = canvas.results.headlines
     rows = max(len(each.ranked) + len(each.groups) for each in rankings)
     caption = (
-        "Mean learning time on a logarithmic scale, with its 95% interval, and its ratio to the "
-        f"fastest of the first group (? if undecided). Below {MANY_SEEDS} seeds, ticks are "
-        "single runs."
+        "Mean learning time on a logarithmic scale, and its ratio to the fastest of the first "
+        f"group (? if undecided). A bar is a 95% interval; below {MANY_SEEDS} seeds, ticks show "
+        "the runs instead."
     )
     if any(each.twins for each in rankings):
         caption += " Rings are runs of Stable-Baselines3's own code."
     titles = [*map(canvas.title, rankings)]
-    figure, panels = canvas.panels(titles, 1.5 + 0.33 * rows, caption, across=2)
+    breaks = [_row_name(canvas, each, one).count("\n") for each in rankings for one in each.ranked]
+    row_height = 0.33 + 0.22 * max(breaks, default=0)
+    figure, panels = canvas.panels(titles, 1.5 + row_height * rows, caption, across=2)
     for each, axes in zip(rankings, panels, strict=True):
         _ranking_axis(canvas, axes, each)
         names, place = {}, 0
@@ -107,16 +111,18 @@ def _row(canvas: Canvas, axes: Axes, ranking: Ranking, standing: Standing, place
         text = f"{wording.ratio(pair.ratio.value)}×{' ?' if pair.verdict == 'undecided' else ''}"
         anchor, gap = (left, 92) if value < left else (_extent(standing).max(), 7)
         beside: Any = {"textcoords": "offset points", "va": "center", "size": "small"}
-        axes.annotate(text, (anchor, place), (gap * scale, 0), **beside)
+        backing = {"fc": "white", "lw": 0, "pad": 0.5}
+        axes.annotate(text, (anchor, place), (gap * scale, 0), bbox=backing, **beside)
 
 
 def _row_name(canvas: Canvas, ranking: Ranking, standing: Standing) -> str:
     """The view is named where it is not the one that most of the ranked agents have."""
+    name, view = canvas.names[standing.label], standing.agent.view
     usual_view = mode(each.agent.view for each in ranking.ranked)
     notes = ["published"] if standing.agent.origin == "published" else []
-    notes += [f"{standing.agent.view} view"] if standing.agent.view != usual_view else []
-    name = canvas.names[standing.label]
-    return f"{name} ({', '.join(notes)})" if notes else name
+    if view != usual_view and f"={view}" not in name:
+        notes.append(f"{view} view")
+    return fill(f"{name} ({', '.join(notes)})" if notes else name, NAME_LETTERS[canvas.medium])
 
 
 def size(canvas: Canvas) -> Figure:

@@ -6,7 +6,7 @@ from math import isfinite, isnan
 from menace_bench.analysis.pairs import Pair
 from menace_bench.analysis.rankings import Ranking, Standing
 from menace_bench.analysis.statistics import MANY_SEEDS
-from menace_bench.storage.record import GameRecord
+from menace_bench.storage.record import GameRecord, Record
 
 TOLD = {
     "moves": "told only the legal moves",
@@ -127,6 +127,10 @@ def listing(names: Sequence[str]) -> str:
     """
     if len(names) > MAX_LISTED:
         names = [*names[: MAX_LISTED - 1], f"{len(names) - MAX_LISTED + 1} more"]
+    return whole_listing(names)
+
+
+def whole_listing(names: Sequence[str]) -> str:
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
@@ -136,6 +140,12 @@ def capital(text: str) -> str:
 
 def seat(name: str) -> str:
     return "a random seat" if name == "random" else f"the {name} seat"
+
+
+def seat_of_runs(record: Record) -> str:
+    """Self-play trains in both seats, so there the study's seat is only that of the readings."""
+    self_play = any(each.label == "self" for each in record.opponents)
+    return f"{'scored in' if self_play else 'in'} {seat(record.settings['seat'])}"
 
 
 def sampling(games_played: Sequence[GameRecord], sample: int) -> str:

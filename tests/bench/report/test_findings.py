@@ -1,3 +1,5 @@
+import pytest
+
 from menace_bench.report import findings
 
 
@@ -67,6 +69,13 @@ def test_a_check_is_no_rival_and_a_disagreement_is_a_warning(invent):
     assert "ppo-compiled learns fastest: q takes" in answer(checked(10))
     assert "own ppo and ppo-compiled disagree against random" in findings.warnings(checked(10))[0]
     assert findings.agreement(checked(10)) == ""
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(2, 200), (3, 3)])
+def test_a_check_that_could_find_nothing_reassures_nobody(invent, ours, theirs):
+    check = many(1, seeds=ours, twin="ppo-compiled")
+    results = invent({"ppo-compiled": many(100, seeds=theirs), "ppo": check})
+    assert findings.agreement(results).startswith("There are too few seeds to test")
 
 
 def test_it_says_where_there_is_nothing_to_learn(invent):

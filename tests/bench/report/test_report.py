@@ -7,12 +7,14 @@ import pytest
 from pypdf import PdfReader
 
 from menace_agents import names
-from menace_bench.report import findings, methods
+from menace_bench import compare
+from menace_bench.report import findings, methods, times
+from menace_bench.report.canvas import Canvas
 from menace_bench.report.comparison import write_report
 from menace_bench.report.figures import draw
 from menace_bench.report.latex import ranking_tables
 from menace_bench.report.sheets import ranking_sheet
-from menace_bench.report.style import COLOURS, looks
+from menace_bench.report.style import COLOURS, COLUMN, looks
 from menace_bench.storage.record import FailureRecord
 
 LABEL = r"井字棋 <b>$x_1$ & 5% \o"
@@ -74,6 +76,33 @@ def test_the_latex_table_compiles_with_greek_in_its_labels(invent, tmp_path):
     text = PdfReader(tmp_path / "paper.pdf").pages[0].extract_text()
     assert "ε" in text
     assert "Game 4520, against random, in the" in text
+
+
+def test_the_latex_table_has_each_ratios_interval(invent):
+    seeds = {"seeds": 30, "spread": 0.2}
+    results = invent({"quick": seeds | {"learns_at": 100}, "slow": seeds | {"learns_at": 300}})
+    pair = results.pairs.set_index("agent").loc["slow"]
+    assert f"& {pair.ratio_low:.1f} to {pair.ratio_high:.1f} " in ranking_tables(results)
+
+
+def test_a_long_label_leaves_a_papers_ranking_its_axes(invent):
+    labels = {
+        "a": {},
+        "b": {},
+        "ppo-compiled,view=raw,n_steps=128,gamma=0.9": {"view": "raw"},
+    }
+    results = invent({label: {"learns_at": 9} | more for label, more in labels.items()})
+    figure = times.ranking(Canvas(results, COLUMN))
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_position().width * figure.get_figwidth() > 1
+
+
+def test_the_method_names_every_agent_and_says_how_self_play_is_seated_and_scored():
+    agents = [f"q,step=0.{digit}" for digit in range(1, 9)]
+    text = methods.paragraph(compare(agents=agents, opponents=["self"], games=5, seeds=1, jobs=1))
+    assert all(agent in text for agent in agents)
+    assert "scored in the first seat" in text
+    assert "trained against “self” were scored against “careful”" in text
 
 
 def test_views_and_code_are_shown_where_labels_do_not_tell_them(invent):

@@ -56,7 +56,11 @@ MEMORIES = {
         "os.path.isfile('q.txt')",
         "np.savetxt('q.txt', [1]); np.loadtxt('q.txt')",
     ),
-    "shelf": ("SHELF = shelve.open('q')", "SHELF.get('q')", "SHELF['q'] = 1; SHELF.close()"),
+    "shelf": (
+        "SHELF = shelve.open(str(HERE / 'q'))",
+        "SHELF.get('q')",
+        "SHELF['q'] = 1; SHELF.close()",
+    ),
     "database": (
         "DB = sqlite3.connect('q.db')",
         "DB.execute('SELECT * FROM sqlite_master').fetchall()",
