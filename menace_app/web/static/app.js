@@ -1,30 +1,37 @@
 // Asks the server for the state, draws it, and passes on what the visitor does.
 
-import { drawPriority, drawTable, focusBoard, lightLanding } from "./board.js";
+import { STAR, drawPriority, drawTable, focusBoard, lightLanding } from "./board.js";
 import { drawOpen, drawWall, lookInside, markFaults } from "./boxes.js";
 import { drawCharts, drawProof } from "./charts.js";
-import { $, arrowKeys, askName, confirmed, html, show, svg } from "./dom.js";
-import { miniBoard } from "./pictures.js";
+import { $, arrowKeys, askName, confirmed, html, show } from "./dom.js";
+import { miniBoard, qrCode } from "./pictures.js";
 import { PLACE, placeIn, placeOf, recall, remember, samePlace } from "./places.js";
-import { OutOfDate, act, busy, request, tell } from "./server.js";
+import { OutOfDate, busy, enqueue, request, tell } from "./server.js";
 import { adoptRule, described, drawKept, drawSettings, notePending, typedSettings } from "./workshop.js";
 
 const FRAMES = 10; // Training goes in this many requests, so that the curves are seen to grow.
-let state;
-let coaching = false;
+let state; // What the server last said.
+let coaching = false; // Has the person asked how to beat the machine?
 let exampleFor; // The stamp of the machine that the example game beats.
 let faults = []; // Its boxes that lose, the costliest first.
 let faultsFor; // The stamp of the machine that has them.
-let verdicts;
-let lifted;
+let verdicts; // The solver's word on each move, if the person has asked for it.
+let lifted; // The square of the piece that the person has picked up.
 
 // A request names its machine, and quotes what the page shows of it, which another tab may have changed.
-const quoting = (...names) => Object.fromEntries(state ? [...PLACE, ...names].map((name) => [name, state[name]]) : []);
-const ask = async (name, body, query) => (await request(name, { ...quoting("stamp", "deal"), ...query }, body)).json();
+function quoting(...names) {
+  if (!state) return {};
+  return Object.fromEntries([...PLACE, ...names].map((name) => [name, state[name]]));
+}
 
-// Do something, and then leave the page true, whatever came of it.
+async function ask(name, body, query) {
+  const response = await request(name, { ...quoting("stamp", "deal"), ...query }, body);
+  return response.json();
+}
+
+// Do some work in its turn, and then bring the page up to date, even if the server refused it.
 function perform(work) {
-  act(async () => {
+  enqueue(async () => {
     tell("");
     try {
       await work();
@@ -39,10 +46,16 @@ function perform(work) {
   });
 }
 
-const send = (name, body = {}, renewed = false) => perform(async () => draw(await ask(name, body), renewed));
+// Post a request, and draw the state that comes back.
+function send(name, body, renewed = false) {
+  perform(async () => draw(await ask(name, body), renewed));
+}
 
+// Each choice is a value and, if they differ from it, the words to show.
 function offer(select, choices, chosen) {
-  if ([...select.options].map((option) => option.value).join() !== choices.map(([value]) => value).join()) {
+  const offered = [...select.options].map((option) => option.value);
+  const wanted = choices.map(([value]) => value);
+  if (offered.join() !== wanted.join()) {
     select.replaceChildren(...choices.map(([value, words]) => html("option", { value }, words ?? value)));
   }
   if (chosen) select.value = chosen;
@@ -56,6 +69,7 @@ function drawMenus(moved) {
   $("seat").value = seat;
 }
 
+// If `renewed`, the form of settings is filled in again, over whatever has been typed there.
 function draw(fresh, renewed = false) {
   const { game, seat, matchboxes, teachers } = fresh;
   const moved = !samePlace(fresh, state);
@@ -65,9 +79,7 @@ function draw(fresh, renewed = false) {
   state = fresh;
   remember(state);
   drawMenus(moved);
-  const [rules, ...more] = fresh.rules.split("\n\n");
-  const paragraph = (text) => html(/ {3}/.test(text) ? "pre" : "p", {}, text); // Some games draw their rules.
-  $("how").replaceChildren(html("p", {}, html("b", {}, "The rules. "), rules), ...more.map(paragraph));
+  drawRules(fresh.rules);
   Object.assign($("lesson"), { hidden: !fresh.lesson, textContent: fresh.lesson });
   $("about").textContent = fresh.about;
   $("record").textContent = fresh.career;
@@ -86,11 +98,23 @@ function draw(fresh, renewed = false) {
   drawWall(matchboxes, `${game} ${seat} ${matchboxes.wall.length}`);
 }
 
+function drawRules(rules) {
+  const [first, ...more] = rules.split("\n\n");
+  const paragraph = (text) => html(/ {3}/.test(text) ? "pre" : "p", {}, text); // Some games draw their rules.
+  $("how").replaceChildren(html("p", {}, html("b", {}, "The rules. "), first), ...more.map(paragraph));
+}
+
+// What to write on the person's moves: the solver's verdicts, the coach's stars, or nothing.
+function currentAdvice() {
+  if (verdicts) return { marks: verdicts, legend: "What each move does for you, if both sides then play perfectly." };
+  if (!coaching) return undefined;
+  const { stars, words } = state.advice;
+  return { marks: Object.fromEntries(stars.map((action) => [action, STAR])), legend: words };
+}
+
 function drawPlay() {
-  const { table, advice, worstLoss, unbeatable, likeliest, solved } = state;
-  const stars = coaching && { marks: Object.fromEntries(advice.stars.map((action) => [action, "★"])), legend: advice.words };
-  const solver = verdicts && { marks: verdicts, legend: "What each move does for you, if both sides then play perfectly." };
-  drawTable(table, { advice: solver || stars || undefined, lifted, values: !state.priority });
+  const { table, worstLoss, unbeatable, likeliest, solved } = state;
+  drawTable(table, { advice: currentAdvice(), lifted, showValues: !state.priority });
   Object.assign($("verdicts"), { hidden: !solved, disabled: table.over });
   Object.assign($("beat"), { hidden: !worstLoss, ariaPressed: coaching });
   Object.assign($("likeliest"), { hidden: !unbeatable, ariaPressed: Boolean(likeliest) });
@@ -103,15 +127,19 @@ function drawTraining() {
 
 // The example is asked for again whenever the machine has changed.
 async function drawExample() {
-  if (!coaching || exampleFor !== state.stamp) {
-    const line = coaching ? await (await request("beat", quoting())).json() : [];
-    const board = ({ squares, text, square }) => (text === null ? miniBoard(squares, state.table.side, square) : html("pre", {}, text));
-    const figure = (step) => html("figure", {}, board(step), html("figcaption", {}, step.caption));
-    const title = state.unbeatable ? "One game that it loses by an unlikely move:" : "One game that its likeliest moves lose, as it plays now:";
-    $("line-title").textContent = line.length ? title : "";
-    $("line").replaceChildren(...line.map(figure));
-    exampleFor = coaching && state.stamp;
-  }
+  if (coaching && exampleFor === state.stamp) return;
+  const steps = coaching ? await (await request("beat", quoting())).json() : [];
+  const title = state.unbeatable
+    ? "One game that it loses by an unlikely move:"
+    : "One game that its likeliest moves lose, as it plays now:";
+  $("line-title").textContent = steps.length ? title : "";
+  $("line").replaceChildren(...steps.map(exampleStep));
+  exampleFor = coaching ? state.stamp : undefined;
+}
+
+function exampleStep({ squares, text, square, caption }) {
+  const board = text === null ? miniBoard(squares, state.table.side, square) : html("pre", {}, text);
+  return html("figure", {}, board, html("figcaption", {}, caption));
 }
 
 // Finding these takes as long as some training does, so they are asked for once that is over.
@@ -129,16 +157,60 @@ async function download(query) {
   html("a", { href: URL.createObjectURL(await response.blob()), download: decodeURIComponent(name) }).click();
 }
 
-const mayLeaveGame = (deed) => !state.unfinished || confirmed("You are in the middle of a game. It will be left unfinished, and the machine will learn nothing from it.", deed);
+// Resolves to whether to go on. `yes` is the label of the button that agrees.
+async function mayLeaveGame(yes) {
+  if (!state.unfinished) return true;
+  const warning = "You are in the middle of a game. It will be left unfinished, and the machine will learn nothing from it.";
+  return confirmed(warning, yes);
+}
 
 // Put another machine in the place of this one.
-const replace = (name, body, deed) => perform(async () => (await mayLeaveGame(deed)) && draw(await ask(name, body), true));
+function replaceMachine(name, body, yes) {
+  perform(async () => {
+    if (await mayLeaveGame(yes)) draw(await ask(name, body), true);
+  });
+}
+
+async function train(total, opponent) {
+  if (!(await mayLeaveGame("Train anyway"))) return;
+  // Near the limit it trains what is left. At the limit, the server says what to do.
+  let left = Math.min(total, state.gamesLeft || 1);
+  while (left > 0) {
+    const games = Math.min(total / FRAMES, left);
+    draw(await ask("train", { games, opponent }));
+    left -= games;
+  }
+}
+
+// What the buttons do in the list of kept machines, by their `data-deed`.
+const DEEDS = {
+  open(machine) {
+    if (samePlace(machine, state)) replaceMachine("open", { id: machine.id }, "Open it anyway");
+    else send("open", { id: machine.id }, true);
+  },
+  async rename(machine) {
+    const name = await askName(described(machine), machine.name);
+    if (name !== null) send("rename", { id: machine.id, name });
+  },
+  download(machine) {
+    perform(() => download({ id: machine.id }));
+  },
+  async delete(machine) {
+    const agreed = await confirmed(`Delete this for good? ${described(machine)}.`, "Delete");
+    if (agreed) send("delete", { id: machine.id }, true);
+  },
+};
+
+async function showInvitation() {
+  const { link, code, dots } = await ask("invitation");
+  show(qrCode(dots), html("p", { class: "link" }, link), html("p", { class: "link" }, `Join code: ${code}`));
+}
 
 // The first click changes what lies under the pointer, so the second of a double click must not count.
 const repeated = (event) => event.detail > 1;
 
 // A button beside the board gives the focus back to it.
-function beside(id, work) {
+function onBoardButton(id, work) {
   $(id).addEventListener("click", () =>
     perform(async () => {
       await work();
@@ -148,19 +220,26 @@ function beside(id, work) {
   );
 }
 
-beside("new", async () => draw(await ask("new", {})));
-beside("verdicts", async () => (verdicts = await ask("verdicts")));
-beside("beat", async () => {
-  [coaching, verdicts] = [!coaching, undefined];
+onBoardButton("new", async () => draw(await ask("new", {})));
+onBoardButton("verdicts", async () => {
+  verdicts = await ask("verdicts");
+});
+onBoardButton("beat", async () => {
+  coaching = !coaching;
+  verdicts = undefined;
   if (coaching && state.table.over) draw(await ask("new", {}));
 });
-beside("likeliest", async () => (await mayLeaveGame("Start again")) && draw(await ask("new", { likeliest: !state.likeliest })));
+onBoardButton("likeliest", async () => {
+  if (await mayLeaveGame("Start again")) draw(await ask("new", { likeliest: !state.likeliest }));
+});
 
 $("choose").addEventListener("change", ({ target }) => {
   const chosen = Object.fromEntries(PLACE.map((id) => [id, $(id).value]));
   send("enter", target.id === "game" ? placeIn(chosen.game, state) : chosen);
 });
-$("board").addEventListener("pointerover", ({ target, pointerType }) => pointerType !== "touch" && lightLanding(target));
+$("board").addEventListener("pointerover", ({ target, pointerType }) => {
+  if (pointerType !== "touch") lightLanding(target);
+});
 $("board").addEventListener("pointerleave", () => lightLanding());
 $("play").addEventListener("click", ({ target }) => {
   const { action, lift } = target.closest("button")?.dataset ?? {};
@@ -174,16 +253,7 @@ $("teacher").addEventListener("change", drawTraining);
 for (const button of document.querySelectorAll("[data-games]")) {
   button.addEventListener("click", () => {
     const opponent = $("teacher").value;
-    perform(async () => {
-      if (!(await mayLeaveGame("Train anyway"))) return;
-      // Near the limit it trains what is left. At the limit, the server says what to do.
-      let left = Math.min(button.dataset.games, state.gamesLeft || 1);
-      while (left > 0) {
-        const games = Math.min(button.dataset.games / FRAMES, left);
-        draw(await ask("train", { games, opponent }));
-        left -= games;
-      }
-    });
+    perform(() => train(Number(button.dataset.games), opponent));
   });
 }
 $("rules").addEventListener("input", ({ target }) => {
@@ -192,45 +262,38 @@ $("rules").addEventListener("input", ({ target }) => {
 });
 $("settings").addEventListener("submit", (event) => {
   event.preventDefault();
-  replace("reset", typedSettings(), "Reset anyway");
+  replaceMachine("reset", typedSettings(), "Reset anyway");
 });
-$("undo").addEventListener("click", (event) => repeated(event) || busy() || replace("undo", {}, "Bring it back anyway"));
+$("undo").addEventListener("click", (event) => {
+  if (!repeated(event) && !busy()) replaceMachine("undo", {}, "Bring it back anyway");
+});
 $("download").addEventListener("click", () => perform(() => download(quoting("stamp"))));
 $("upload").addEventListener("change", ({ target }) => {
-  if (target.files.length) replace("upload", target.files[0], "Upload anyway");
+  if (target.files.length) replaceMachine("upload", target.files[0], "Upload anyway");
   target.value = "";
 });
-$("kept").addEventListener("click", async (event) => {
+$("kept").addEventListener("click", (event) => {
   const { deed, id } = event.target.dataset;
   if (!deed || repeated(event)) return;
   const machine = state.kept.find((each) => each.id === id);
-  if (deed === "download") perform(() => download({ id }));
-  if (deed === "open" && samePlace(machine, state)) replace(deed, { id }, "Open it anyway");
-  else if (deed === "open") send(deed, { id }, true);
-  if (deed === "delete" && (await confirmed(`Delete this for good? ${described(machine)}.`, "Delete"))) send(deed, { id }, true);
-  if (deed === "rename") {
-    const name = await askName(described(machine), machine.name);
-    if (name !== null) send(deed, { id, name });
-  }
+  DEEDS[deed](machine);
 });
 $("boxes").addEventListener("click", ({ target }) => {
   const box = target.closest("[data-box]");
   if (box) lookInside(state.matchboxes, +box.dataset.box, faultsFor === state.stamp ? faults : []);
 });
-$("invite").addEventListener("click", () =>
-  perform(async () => {
-    const { link, code, dots } = await ask("invitation");
-    const d = dots.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : ""))).join("");
-    const frame = { class: "qr", viewBox: `-4 -4 ${dots.length + 8} ${dots.length + 8}`, role: "img", "aria-label": "The link as a QR code" };
-    show(svg("svg", frame, svg("path", { d })), html("p", { class: "link" }, link), html("p", { class: "link" }, `Join code: ${code}`));
-  }),
-);
+$("invite").addEventListener("click", () => perform(showInvitation));
 for (const id of ["notice", "error"]) $(id).addEventListener("click", () => tell(""));
 document.addEventListener("visibilitychange", () => {
   // On coming back to this tab, catch up with whatever has happened in another.
   if (!state || document.hidden || busy()) return;
-  act(async () => {
-    await ask("check").catch((error) => error instanceof OutOfDate && draw(error.state));
+  enqueue(async () => {
+    try {
+      await ask("check");
+    } catch (error) {
+      // The person asked for nothing, so any other failure is not shown.
+      if (error instanceof OutOfDate) draw(error.state);
+    }
     await drawExample();
     await drawFaults();
   });
@@ -241,5 +304,6 @@ perform(async () => {
   const first = await ask("state");
   const place = recall(first);
   if (first.notice) tell(first.notice);
-  draw(!place || samePlace(place, first) ? first : await ask("state", undefined, placeOf(place)));
+  if (!place || samePlace(place, first)) draw(first);
+  else draw(await ask("state", undefined, placeOf(place)));
 });

@@ -1,4 +1,5 @@
-// Building elements. Children that are strings become text, never markup.
+// Building elements. Children that are strings become text, never markup. Children that are false,
+// null or empty are left out, so `condition && child` is a child that may be absent.
 
 export const $ = (id) => document.getElementById(id);
 
@@ -16,6 +17,9 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
 
+// Such as "1 game" or "1,000 games".
+export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+
 export function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";
   return share < 1 && share >= 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
@@ -31,7 +35,8 @@ export function arrowKeys(container) {
     if (/Left|Right/.test(event.key)) return buttons[buttons.indexOf(event.target) + step]?.focus();
     const down = (button) => step * (button.offsetTop - event.target.offsetTop);
     const across = (button) => Math.abs(button.offsetLeft - event.target.offsetLeft);
-    const [next] = buttons.filter((button) => down(button) > 0).sort((a, b) => down(a) - down(b) || across(a) - across(b));
+    const ahead = buttons.filter((button) => down(button) > 0);
+    const [next] = ahead.sort((a, b) => down(a) - down(b) || across(a) - across(b));
     next?.focus();
   });
 }
@@ -40,8 +45,6 @@ export function arrowKeys(container) {
 export function oneTabStop(container, stop) {
   for (const button of container.querySelectorAll("button")) button.tabIndex = button === stop ? 0 : -1;
 }
-
-export const games = (count) => `${number(count)} game${count === 1 ? "" : "s"}`;
 
 // Resolves to whether the person agreed.
 function agreed(dialog, words) {

@@ -15,19 +15,24 @@ export class OutOfDate extends Error {
   }
 }
 
+function post(body) {
+  if (body instanceof File) return { method: "POST", body };
+  return { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+}
+
+// A request with a `body` is a POST, and any other is a GET.
 export async function request(name, query, body) {
-  const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const post = { method: "POST", ...(body instanceof File ? { body } : json) };
   const began = Date.now();
   const clock = setInterval(() => showProgress(began), PATIENCE);
-  const response = await fetch(`/api/${name}?${new URLSearchParams(query)}`, body && post)
-    .catch(() => {
-      throw new Error("The server does not answer. Is menace-gym play --web still running? Your machines are kept.");
-    })
-    .finally(() => {
-      clearInterval(clock);
-      $("progress").hidden = true;
-    });
+  let response;
+  try {
+    response = await fetch(`/api/${name}?${new URLSearchParams(query)}`, body ? post(body) : {});
+  } catch {
+    throw new Error("The server does not answer. Is menace-gym play --web still running? Your machines are kept.");
+  } finally {
+    clearInterval(clock);
+    $("progress").hidden = true;
+  }
   if (response.status === 409) throw new OutOfDate(await response.json());
   if (response.ok) return response;
   const fallback = response.status === 413 ? "That file is too large to be a machine." : response.statusText;
@@ -41,16 +46,23 @@ function showProgress(began) {
 
 export const busy = () => waiting > 0;
 
-export function tell(message, fault = false) {
-  for (const [id, shown] of [["error", fault], ["notice", !fault]]) {
-    Object.assign($(id), { textContent: shown && message ? message : "", hidden: !(shown && message) });
-  }
+function showMessages(notice, error) {
+  Object.assign($("notice"), { textContent: notice, hidden: !notice });
+  Object.assign($("error"), { textContent: error, hidden: !error });
 }
 
-export function act(work) {
-  main.ariaBusy = ++waiting > 0;
+// Show a notice in place of any earlier notice or error. An empty one clears them.
+export const tell = (notice) => showMessages(notice, "");
+
+// Do some work once all earlier work is done, and show any error that it throws.
+export function enqueue(work) {
+  waiting += 1;
+  main.ariaBusy = true;
   queue = queue
     .then(work)
-    .catch((error) => tell(error.message, true))
-    .then(() => (main.ariaBusy = --waiting > 0));
+    .catch((error) => showMessages("", error.message))
+    .then(() => {
+      waiting -= 1;
+      main.ariaBusy = busy();
+    });
 }

@@ -1,6 +1,6 @@
 // MENACE's settings, and the list of the machines that this browser has kept.
 
-import { $, games, html } from "./dom.js";
+import { $, counted, html } from "./dom.js";
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const fields = () => [...$("rules").elements];
@@ -15,15 +15,22 @@ export function adoptRule(options, rule) {
   for (const { name, usual } of options) if (usual) $("rules").elements[name].value = usual[rule];
 }
 
+function labelledField({ name, label, choices }) {
+  const id = `set-${name}`;
+  const field = choices.length
+    ? html("select", { name, id }, choices.map((choice) => html("option", {}, choice)))
+    : html("input", { name, id, size: name === "beads" ? 9 : 3, required: "" });
+  return html("span", {}, html("label", { for: id }, label), " ", field);
+}
+
+const explanation = ({ label, meaning }) => html("li", {}, html("b", {}, `${label}. `), meaning);
+
 // What has been typed is left alone, unless the settings are `renewed`.
 export function drawSettings(options = [], renewed) {
-  if (fields().map((input) => input.name).join() !== options.map((option) => option.name).join()) {
-    const input = ({ name, choices }) =>
-      choices.length
-        ? html("select", { name, id: `set-${name}` }, choices.map((choice) => html("option", {}, choice)))
-        : html("input", { name, id: `set-${name}`, size: name === "beads" ? 9 : 3, required: "" });
-    $("rules").replaceChildren(...options.map((option) => html("span", {}, html("label", { for: `set-${option.name}` }, option.label), " ", input(option))));
-    $("meanings").replaceChildren(...options.map(({ label, meaning }) => html("li", {}, html("b", {}, `${label}. `), meaning)));
+  const names = (items) => items.map((item) => item.name).join();
+  if (names(fields()) !== names(options)) {
+    $("rules").replaceChildren(...options.map(labelledField));
+    $("meanings").replaceChildren(...options.map(explanation));
   }
   $("rules").hidden = $("meaning").hidden = !options.length;
   fields().forEach((input, place) => {
@@ -34,11 +41,17 @@ export function drawSettings(options = [], renewed) {
 }
 
 // All that tells a kept machine from another.
-export function described({ name, title, settings, games: count, written }) {
-  const facts = [count === null ? "uploaded" : games(count), settings === "" ? "usual settings" : settings, DATE.format(1000 * written)];
-  return `${name && `“${name}”, `}${title}: ${facts.filter(Boolean).join("; ")}`;
+export function described({ name, title, settings, games, written }) {
+  const facts = [
+    games === null ? "uploaded" : counted(games, "game"),
+    settings === "" ? "usual settings" : settings,
+    DATE.format(1000 * written),
+  ];
+  const named = name ? `“${name}”, ` : "";
+  return `${named}${title}: ${facts.filter(Boolean).join("; ")}`;
 }
 
+// `replaced` is the number of games of the machine that was last set aside here, or null if none was.
 export function drawKept({ kept, maxKept, replaced }) {
   const row = (machine) => {
     const words = `${described(machine)}${machine.aside ? "; set aside" : ""}`;
@@ -50,5 +63,6 @@ export function drawKept({ kept, maxKept, replaced }) {
   $("kept-title").textContent = `Your machines: ${kept.length} kept, of at most ${maxKept}`;
   $("kept").replaceChildren(...kept.map(row));
   $("replaced").hidden = replaced === null;
-  $("replaced").firstChild.textContent = `The machine that was here before${replaced ? `, which has played ${games(replaced)},` : ""} is set aside.`;
+  const played = replaced ? `, which has played ${counted(replaced, "game")},` : "";
+  $("replaced").firstChild.textContent = `The machine that was here before${played} is set aside.`;
 }
