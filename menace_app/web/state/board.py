@@ -50,7 +50,6 @@ def latest_turn(session: PlaySession) -> list[Thought]:
 def table(session: PlaySession) -> Data:
     game, match, person = session.game, session.match, 1 - session.machine_seat
     position, latest = match.seen_by(person), latest_turn(session)
-    considered = [option for thought in latest for option in _options(game, thought)]
     ending = game.ending(match.position) if match.over else None
     line = ending.squares if ending else ()
     has_marks = (game.low, game.high) == (-1, 1) and not isinstance(game, OpenSpiel)
@@ -64,8 +63,7 @@ def table(session: PlaySession) -> Data:
         "legal": session.legal,
         "moves": [move(game, position, action) for action in session.legal],
         "chosen": [thought.action for thought in latest if thought.action is not None],
-        "considered": considered,
-        "chances": {str(o["action"]): o["chance"] for o in considered if o["chance"] is not None},
+        "considered": [option for thought in latest for option in _options(game, thought)],
         "line": [s if match.mover == person else facing(game)[s] for s in line],
         "over": match.over,
         "status": _status(session, latest, ending.why if ending else None),

@@ -1,7 +1,5 @@
 """MENACE's boxes: the wall of them all, and those that are open."""
 
-from dataclasses import asdict
-
 import numpy as np
 
 from menace_agents import Learner
@@ -24,7 +22,6 @@ def matchboxes(session: PlaySession, learner: Learner) -> Data:
     wall, changes = boxes(learner, SEAT_NAMES[seat]), session.reinforcement()
     return {
         "colours": list(PAINTS.items()),
-        "settings": asdict(learner.settings),
         "wall": [_box(box, seat) for box in wall],
         "open": [_opened(each, seat, wall, changes) for each in thoughts if each.opened],
         "forced": bool(thoughts) and not thoughts[-1].opened,

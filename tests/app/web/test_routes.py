@@ -131,5 +131,6 @@ def test_a_page_catches_up_with_a_server_that_no_longer_has_its_game(start):
 
 
 def test_commas_in_beads_are_thousands_where_they_can_be(tab):
-    assert tab.do("reset", beads="1,500")["matchboxes"]["settings"]["beads"] == [1500]
-    assert tab.do("reset", beads="8,4,2,1")["matchboxes"]["settings"]["beads"] == [8, 4, 2, 1]
+    for typed, in_force in (("1,500", "1500"), ("8,4,2,1", "8/4/2/1")):
+        shown = {each["name"]: each["value"] for each in tab.do("reset", beads=typed)["options"]}
+        assert shown["beads"] == in_force

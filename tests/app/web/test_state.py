@@ -38,7 +38,8 @@ def test_every_machine_trains_and_plays_only_moves_that_it_gave_a_chance(tab, ga
         table = tab.do("new")["table"]
         while not table["over"]:
             table = tab.do("move", action=choose(tab.state))["table"]
-            assert all(table["chances"][str(action)] > 0 for action in table["chosen"])
+            chances = {move["action"]: move["chance"] for move in table["considered"]}
+            assert all(chances[action] > 0 for action in table["chosen"])
 
 
 @pytest.mark.parametrize("game", GAMES)

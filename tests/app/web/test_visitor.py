@@ -191,11 +191,8 @@ def test_a_guest_goes_on_where_it_was_and_does_not_hide_the_next_one(start):
     state = tab.send("state").json
     assert (state["machine"], sum(state["record"]), games(state)) == ("yours", 0, [10])
     state = tab.do("open", id=state["kept"][0]["id"])
-    assert (state["machine"], state["matchboxes"]["settings"]["win"], games(state)) == (
-        "menace",
-        4,
-        [10],
-    )
+    shown = {each["name"]: each["value"] for each in state["options"]}
+    assert (state["machine"], shown["win"], games(state)) == ("menace", "4", [10])
 
 
 def test_a_damaged_machine_is_left_where_it_is_and_the_page_goes_on(start, tmp_path):
