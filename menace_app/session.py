@@ -105,18 +105,26 @@ class PlaySession:
 
     def outcome(self) -> str:
         """How the game ended, in words."""
-        why, ending = "", self.game.ending(self.match.position)
-        machine_moved_last = self.thoughts and self.match.mover == self.machine_seat
-        last = self.thoughts[-1] if machine_moved_last else None
-        if last and last.action is None:
-            why = "The machine resigns. "
-        elif last and not self.game.legal(last.position[None])[0, last.action]:
-            why = "The machine chose an illegal move. "
-        elif ending and self.reward == (-1 if last else 1):  # Whoever moved last has lost by it.
-            why = f"{'The machine' if last else 'You'} made {ending.why}. "
-        elif ending and self.reward == 0:
-            why = f"The game ends with {ending.why}. "
-        return why + {1: "The machine wins.", 0: "A draw.", -1: "You win."}[int(self.reward or 0)]
+        result = {1: "The machine wins.", 0: "A draw.", -1: "You win."}[int(self.reward or 0)]
+        why = self._why_it_ended()
+        return f"{why} {result}" if why else result
+
+    def _why_it_ended(self) -> str | None:
+        """A sentence, unless the last move simply won."""
+        ending = self.game.ending(self.match.position)
+        if self.thoughts and self.match.mover == self.machine_seat:  # The machine moved last.
+            last = self.thoughts[-1]
+            if last.action is None:
+                return "The machine resigns."
+            if not self.game.legal(last.position[None])[0, last.action]:
+                return "The machine chose an illegal move."
+            if ending and self.reward == -1:
+                return f"The machine made {ending.why}."
+        elif ending and self.reward == 1:
+            return f"You made {ending.why}."
+        if ending and self.reward == 0:
+            return f"The game ends with {ending.why}."
+        return None
 
     def reinforcement(self) -> dict[int, str]:
         """After a game, what happened to the beads of each open box, by the box's number."""

@@ -31,8 +31,11 @@ def shape_of(game: Game) -> tuple[int, int]:
 @cache
 def facing(game: Game) -> list[int]:
     """Where one player sees each of the other's squares. In Hexapawn they sit opposite."""
+    # Games do not declare it. So some random games are seen from both sides, and the answer is the
+    # first way of turning the board that always makes one view of the other.
     rng, views = np.random.default_rng(0), []
-    for match in (Match(game) for _ in range(5)):
+    for _ in range(5):
+        match = Match(game)
         while not match.over:
             views.append([np.array(game.words(match.seen_by(seat), seat)) for seat in (0, 1)])
             match.play(int(rng.choice(np.flatnonzero(match.mask()))))
@@ -47,9 +50,14 @@ def facing(game: Game) -> list[int]:
 def as_seen(game: Game, position: Position, action: int, machines: bool = False) -> Move:
     """A legal move of the person's, or of the machine's in a position that is from its side."""
     ends = game.action_squares(position, action)
-    where = facing(game).__getitem__ if machines else int
-    origin, target = (None if square is None else where(square) for square in ends)
-    name = game.move_name(position, action)
-    if (origin, target) != ends:  # The game's own name is for the machine's side of the board.
-        name = f"square {target}" if origin is None else f"square {origin} to {target}"
+    origin, target = (None if square is None else int(square) for square in ends)
+    own = Move(game.move_name(position, action), origin, target)
+    if not machines:
+        return own
+    origin = None if origin is None else facing(game)[origin]
+    target = None if target is None else facing(game)[target]
+    if (origin, target) == (own.origin, own.target):
+        return own
+    # The game's own name is for the machine's side of the board.
+    name = f"square {target}" if origin is None else f"square {origin} to {target}"
     return Move(name, origin, target)

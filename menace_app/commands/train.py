@@ -24,7 +24,7 @@ from menace_bench.training import Block, Training
 from menace_gym import InputError
 from menace_gym.evaluation.scoring import evaluator_class
 from menace_gym.inputs.files import free_name
-from menace_gym.opponents.players import OPPONENTS, get_player, names_opponent
+from menace_gym.opponents.players import OPPONENTS, Player, get_player, names_opponent
 
 BAR = 40
 COMMAND = "menace-gym train"
@@ -147,7 +147,8 @@ def _show_block(block: Block) -> None:
     counts = np.array([block.won, block.drawn, block.lost])
     shares = counts / counts.sum()
     widths = np.diff(np.r_[0, shares.cumsum() * BAR].round().astype(int))
-    numbers = f"{f'{block.first:,}-{block.last:,}':>19}" + "".join(f"{s:8.1%}" for s in shares)
+    games = f"{block.first:,}-{block.last:,}"
+    numbers = f"{games:>19}" + "".join(f"{share:8.1%}" for share in shares)
     bars = ((shade * n, colour) for (shade, colour), n in zip(SHADES, widths, strict=True))
     console.print(Text.assemble(numbers, "  ", *bars), soft_wrap=True)
 
@@ -169,25 +170,30 @@ def _conclude(agent: str, training: Training) -> None:
     if training.audit.note and not training.learner.agent_spec.built_in:
         say(f"\nA comparison would not rank this run: it {training.audit.note}.", "yellow")
     met = {training.opponent_label: training.opponent} if training.opponent else {}
-    sides = [(agent, training.learner, settings.seat, met | training.scorers)]
+    _show_side(training, agent, training.learner, settings.seat, met | training.scorers)
     if other_learner:
         first = {agent: get_player(training.game, training.learner.policy)}
-        sides.append((training.opponent_label, other_learner, other_learner.seat, first))
-    for name, learner, seat, opponents in sides:
-        if facts := _facts(learner):
-            where = f", seat {seat}" if other_learner else ""
-            say(f"\nWhat {name} learnt{where}", "bold")
-            say("\n".join(facts))
-        try:
-            exact = evaluator_class(learner.game).exact
-        except InputError as unscorable:
-            say(f"\n{unscorable}")
-            continue
-        if other_learner and exact:
-            opponents |= {name: get_player(learner.game, name) for name in OPPONENTS}
-        kind = "exact" if exact else "sampled"
-        say(f"\nFinal {kind} score of {name}, seat {seat}", "bold")
-        show_scores(score_rows(learner, learner.game, opponents, seat, seed=settings.seed))
+        _show_side(training, training.opponent_label, other_learner, other_learner.seat, first)
+
+
+def _show_side(
+    training: Training, name: str, learner: Learner, seat: str, opponents: dict[str, Player]
+) -> None:
+    """What one learner has learnt, and its final score against each of the `opponents`."""
+    if facts := _facts(learner):
+        where = f", seat {seat}" if training.other_learner else ""
+        say(f"\nWhat {name} learnt{where}", "bold")
+        say("\n".join(facts))
+    try:
+        exact = evaluator_class(learner.game).exact
+    except InputError as unscorable:
+        say(f"\n{unscorable}")
+        return
+    if training.other_learner and exact:
+        opponents = opponents | {each: get_player(learner.game, each) for each in OPPONENTS}
+    kind = "exact" if exact else "sampled"
+    say(f"\nFinal {kind} score of {name}, seat {seat}", "bold")
+    show_scores(score_rows(learner, learner.game, opponents, seat, seed=training.settings.seed))
 
 
 def _facts(learner: Learner) -> list[str]:

@@ -42,8 +42,10 @@ class Lobby:
         seed: int | None,
         store: Store,
     ) -> None:
-        self._game, self._guest = guest.game if isinstance(guest, Learner) else game, guest
-        self._seat, self._store = seat if seat in SEAT_NAMES else None, store
+        self._game = guest.game if isinstance(guest, Learner) else game
+        self._guest = guest
+        self._seat = seat if seat in SEAT_NAMES else None
+        self._store = store
         self._rng = np.random.default_rng(seed)
         self._stays: dict[str, Stay] = {}
         self._door = threading.Lock()
@@ -55,7 +57,8 @@ class Lobby:
             self._stays[token] = stay  # The most recent goes last.
             if stay.waiting >= MAX_WAITING:
                 raise TooManyRequests("This browser is still busy with earlier requests.")
-            stay.waiting, stay.requests = stay.waiting + 1, stay.requests + 1
+            stay.waiting += 1
+            stay.requests += 1
             self._make_way()
         try:
             with stay.turn:
@@ -76,7 +79,13 @@ class Lobby:
     def _make_way(self) -> None:
         """The device with the most browsers gives way, and first with any that never came back."""
         crowd = Counter(stay.visitor.shelf.device for stay in self._stays.values())
-        idle = [(token, stay) for token, stay in self._stays.items() if not stay.waiting]
-        idle.sort(key=lambda each: (-crowd[each[1].visitor.shelf.device], each[1].requests > 1))
-        for token, _ in idle[: max(len(self._stays) - MAX_VISITORS, 0)]:
+
+        def claim_to_stay(token: str) -> tuple[int, bool]:
+            stay = self._stays[token]
+            came_back = stay.requests > 1
+            return -crowd[stay.visitor.shelf.device], came_back
+
+        idle = [token for token, stay in self._stays.items() if not stay.waiting]
+        excess = max(len(self._stays) - MAX_VISITORS, 0)
+        for token in sorted(idle, key=claim_to_stay)[:excess]:
             del self._stays[token]

@@ -28,11 +28,12 @@ from menace_gym.arrays import Position
 from menace_gym.listing import is_listed
 from menace_gym.opponents.players import OPPONENTS, SEAT_NAMES, Player, get_player
 
-MAX_GAMES_AT_ONCE, MAX_GAMES = 1000, 100_000
+MAX_GAMES_AT_ONCE = 1000
+MAX_GAMES = 100_000
 MAX_STRETCH, MAX_COMPILED_STRETCH = 10, 200
 """The most games that it trains before another browser has a turn."""
 READINGS = 5
-"""In each request for training."""
+"""How many times a machine's chances are worked out during one request for training."""
 ENDINGS = ("win", "draw", "loss")
 IN_TURN, WEAK_LINES, ITSELF = "all three in turn", "its weak lines", "itself"
 
@@ -93,7 +94,7 @@ class Room:
 
     @property
     def unbeatable(self) -> bool:
-        """When it plays its likeliest moves."""
+        """Does the machine never lose when it plays its likeliest moves?"""
         return self.exact and self.reading["random"]["worst_loss"] == 0
 
     @property
@@ -104,7 +105,7 @@ class Room:
 
     @property
     def games_left(self) -> int:
-        """Of training."""
+        """How many more games the page will train it for."""
         return max(MAX_GAMES - self.history.played, 0)
 
     @property
@@ -122,7 +123,7 @@ class Room:
         return pack(learner)
 
     def weaknesses(self) -> Weaknesses | None:
-        """As it plays now."""
+        """How the machine can be beaten as it plays now. None if that cannot be worked out."""
         if self.learner and self.exact and not self._weaknesses:
             policy = self.learner.greedy if self.session.likeliest else self.learner.policy
             self._weaknesses = Weaknesses(policy, self.game, self.seat)
@@ -135,7 +136,7 @@ class Room:
         return Weaknesses(self.learner.greedy, self.game, self.seat).faults()
 
     def hint(self) -> Hint | None:
-        """For the move that the person is to make."""
+        """The coach's advice on the move that the person is to make."""
         if self.session.match.over or not (weaknesses := self.weaknesses()):
             return None
         return weaknesses.hint(move for move in self.session.moves if move is not None)
@@ -192,7 +193,7 @@ class Room:
             self._read()
 
     def _opponent(self, teacher: str) -> Player | None:
-        """For the next stretch. Its weak lines are found once for each request for training."""
+        """Who plays the next stretch. Weak lines are found once for each request for training."""
         if teacher == WEAK_LINES and (weaknesses := self.weaknesses()):
             return weaknesses.teacher
         if teacher == IN_TURN:
@@ -200,7 +201,7 @@ class Room:
         return None if teacher == ITSELF else get_player(self.game, teacher)
 
     def _set_up(self) -> None:
-        """A game that nobody asked for, and so does not count if the machine resigns at once."""
+        """Begin a game. If nobody asked for it, a resignation at once does not count."""
         self.choices: list[Choice] = []
         self._weaknesses = None
         self.deal = token_hex(8)
@@ -213,6 +214,7 @@ class Room:
             self._read()
 
     def _note(self, before: Counts, since: Counts = (0, 0, 0)) -> None:
+        """Set the record to `before` plus `since`, and add a point to the plot of rewards."""
         history, learner = self.history, self.learner
         history.record = before[0] + since[0], before[1] + since[1], before[2] + since[2]
         rewards = MICHIES
@@ -222,6 +224,7 @@ class Room:
         self.stamp = token_hex(8)
 
     def _read(self) -> None:
+        """Work out the machine's chances against each opponent, and add them to its chart."""
         if not self.learner or not self.exact:
             return
         self.reading = {

@@ -25,8 +25,10 @@ from menace_gym import Game, InputError
 from menace_gym.errors import one_of
 from menace_gym.opponents.players import SEAT_NAMES, names_opponent
 
-MAX_OPEN, MAX_UNFINISHED = 4, 12
-"""Machines in memory; and the same for those in the middle of a game. The others wait on disk."""
+MAX_OPEN = 4
+"""How many of the last machines that a browser used stay in memory. The others wait on disk."""
+MAX_UNFINISHED = 12
+"""The same, for a machine that is in the middle of a game."""
 GUEST = "yours"
 """The agent that was named on the command line."""
 
@@ -172,7 +174,7 @@ class Visitor:
         history = History(earlier=_games_of(learner), uploaded=True)
         room = Room(learner.game, learner, seat, self._rng, history)
         name = name_on_menu(learner)
-        self._put(Key(learner.game.name, name, seat), Place(room, 0))
+        self._put(Key(learner.game.name, name, seat), Place(room, placed=0))
         came = f"Uploaded: {name}, which plays {learner.game.title} and moves {seat}."
         self.notice = f"{came} {self.notice or ''}".strip()
 
@@ -224,13 +226,16 @@ class Visitor:
         self._go(key, place)
 
     def _go(self, key: Key, place: Place) -> None:
-        self._places.pop(key, None)
-        self._places[key], self.key = place, key
+        """Use this machine, and drop from memory those that have long gone unused."""
+        self._places.pop(key, None)  # The most recent goes last.
+        self._places[key] = place
+        self.key = key
         for age, (old, each) in enumerate(reversed(list(self._places.items()))):
-            if age < (MAX_UNFINISHED if each.room.unfinished else MAX_OPEN) or each.unwritten:
-                continue
-            if old.machine != GUEST:  # A plug-in learns no more once it is read.
-                self._tell_if_unfinished(old, self._places.pop(old))
+            is_recent = age < (MAX_UNFINISHED if each.room.unfinished else MAX_OPEN)
+            # The guest stays, since a plug-in learns no more once it has been read from disk.
+            if not (is_recent or each.unwritten or old.machine == GUEST):
+                del self._places[old]
+                self._tell_if_unfinished(old, each)
 
     def _is_blank(self, place: Place) -> bool:
         named = any(entry.name for entry in self.shelf.entries() if entry.id == place.id)
@@ -256,15 +261,18 @@ class Visitor:
         place.written, place.latest, place.size = room.stamp, room.stamp, len(content)
 
     def _opened(self, entry: Entry) -> Place:
-        (content, text), game = self.shelf.read(entry), self.games[entry.game]
+        content, history_json = self.shelf.read(entry)
+        game = self.games[entry.game]
         learner = unpack(content, "Your machine", self._seed(), game=game)
         try:
-            history = History.model_validate_json(text)
+            history = History.model_validate_json(history_json)
         except ValidationError:  # The charts are lost, but not the machine.
             history = History(earlier=entry.games, uploaded=True)
         room = Room(game, learner, entry.seat, self._rng, history)
         room.stamp = entry.stamp
-        return Place(room, entry.placed, entry.id, entry.stamp, entry.stamp, len(content))
+        return Place(
+            room, entry.placed, entry.id, written=entry.stamp, latest=entry.stamp, size=len(content)
+        )
 
     def _fresh(self, key: Key, options: dict[str, Any] | None = None) -> Place:
         game, machine, history = self.games[key.game], key.machine, History()
@@ -288,8 +296,13 @@ class Visitor:
 
 
 def _games_of(learner: Learner) -> int | None:
-    """None if it does not say. Only a table has always counted, so another's 0 may be untrue."""
-    games = np.asarray(learner.agent.games if isinstance(learner.agent, CountsGames) else None)
+    """How many games a learner has played, or None if it does not say.
+
+    Only a table has always counted, so another's 0 may be untrue.
+    """
+    if not isinstance(learner.agent, CountsGames):
+        return None
+    games = np.asarray(learner.agent.games)  # A plug-in's `games` may be anything.
     if games.ndim or games.dtype.kind != "i":
         return None
     return int(games) if games > 0 or isinstance(learner.agent, TableAgent) else None

@@ -87,9 +87,11 @@ class _Turn:
 
 def _why_lost(turns: list[_Turn]) -> str:
     """The move that really lost. A gift that the machine missed, and so gave back, did not."""
-    gifts = [at for at, turn in enumerate(turns) if turn.gave_away]
-    gift = turns[gifts[-1]] if gifts else None
-    strays = [turn for turn in turns[gifts[-1] if gifts else 0 :] if turn.cost_hope]
+    gift, since_gift = None, turns
+    for at, turn in enumerate(turns):
+        if turn.gave_away:
+            gift, since_gift = turn, turns[at:]
+    strays = [turn for turn in since_gift if turn.cost_hope]
     if sure_wins := [turn for turn in strays if turn.hope > 1 - TIE]:
         return f"{sure_wins[-1].left_the_stars()} That move lost the game."
     if gift and not gift.starred:
