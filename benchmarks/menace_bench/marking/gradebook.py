@@ -54,11 +54,7 @@ class Gradebook:
         rows = [list(row) for row in sheet.rows]
         students = [row for row in rows if not _is_points_possible(row) and self._name(row)]
         places = {
-            name: [
-                at
-                for at, row in enumerate(students)
-                if self._matches(mark.origin.student, name, row)
-            ]
+            name: self._places_of(mark.origin.student, name, students)
             for name, mark in sorted(book.submissions.items())
         }
         claims = Counter(place for found in places.values() for place in found)
@@ -82,10 +78,15 @@ class Gradebook:
             points = round(points * filling.out_of / most, 2)
         there = row[self.column].strip()
         if there in EMPTY:
-            row[self.column] = f"{points:g}".replace(".", "," if "," in maximum else ".")
+            decimal_mark = "," if "," in maximum else "."
+            row[self.column] = f"{points:g}".replace(".", decimal_mark)
             filling.filled += 1
         elif number_in(there) != points:
             filling.kept.append(f"{self._name(row)} ({there}, and not {points:g})")
+
+    def _places_of(self, student: Student, submission: str, rows: list[list[str]]) -> list[int]:
+        """Which of the rows may be this student's."""
+        return [at for at, row in enumerate(rows) if self._matches(student, submission, row)]
 
     def _matches(self, student: Student, submission: str, row: list[str]) -> bool:
         """A platform's own id decides where the sheet has it, and otherwise a name or a login."""

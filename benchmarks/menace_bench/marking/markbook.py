@@ -14,10 +14,16 @@ from menace_bench.running.checksums import Files
 from menace_gym import InputError
 from menace_gym.inputs.files import read_bytes, replacing
 
-MARKBOOK, FORMAT, VERSION = "markbook.json", "menace-gym marks", 2
+FORMAT = "menace-gym marks"
+VERSION = 2
 """Version 1 lacks some fields, all of which have defaults."""
-MARKS, LEADERBOARD, FEEDBACK = "marks.csv", "leaderboard.html", "feedback"
-FEEDBACK_ZIP, GRADEBOOK = "feedback.zip", "gradebook-upload.csv"
+
+MARKBOOK = "markbook.json"
+MARKS = "marks.csv"
+LEADERBOARD = "leaderboard.html"
+FEEDBACK = "feedback"
+FEEDBACK_ZIP = "feedback.zip"
+GRADEBOOK = "gradebook-upload.csv"
 
 Status = Literal["ok", "flagged", "failed", "unmarked"]
 """Work is `unmarked` if the fault was ours or the computer's."""
@@ -25,7 +31,7 @@ Status = Literal["ok", "flagged", "failed", "unmarked"]
 
 @dataclass(frozen=True)
 class Score:
-    """In one game against one opponent."""
+    """How an agent did in one game against one opponent."""
 
     title: str
     learning_time: float
@@ -39,13 +45,13 @@ class Score:
 class Square:
     holds: str
     chance: float = 0
-    """Of the agent's moving there."""
+    """The chance that the agent moves there."""
     best: bool = False
 
 
 @dataclass(frozen=True)
 class Board:
-    """One on which an agent goes wrong, ready to be shown."""
+    """A board on which an agent goes wrong, ready to be shown."""
 
     rows: list[list[Square]]
     cost: str
@@ -73,7 +79,7 @@ class Mark:
     """Why it is not ok."""
     scores: list[Score] = field(default_factory=list)
     interval: tuple[float, float] | None = None
-    """Of the learning time, if there were seeds enough."""
+    """The learning time's 95% interval, if there were seeds enough."""
     agent: str = ""
     advice: list[str] = field(default_factory=list)
     code: str = ""
@@ -82,11 +88,11 @@ class Mark:
     """The seconds and the gigabytes that it was allowed."""
     origin: Origin = field(default_factory=Origin)
     file: str = ""
-    """The one that was marked."""
+    """The file that was marked."""
     fingerprint: str = ""
     """The same for two submissions with the same code."""
     boards: list[Board] = field(default_factory=list)
-    """Its costliest, in the first game."""
+    """The agent's costliest boards, in the first game."""
 
     @property
     def learning_time(self) -> float | None:

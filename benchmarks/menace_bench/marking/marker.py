@@ -216,10 +216,12 @@ def _run_yardsticks(plan: Plan, book: Markbook, watcher: Watcher) -> None:
     """
     checksums = {each.label: checksum_of_agent(each.agent_spec) or "" for each in plan.entrants}
     built_in = {each.label for each in plan.entrants if each.agent_spec.built_in}
-    known = {
-        label for label, mark in book.yardsticks.items() if checksums.get(label) == mark.checksum
+    settled = {
+        label
+        for label, mark in book.yardsticks.items()
+        if label in built_in and mark.checksum == checksums[label]
     }
-    entrants = [each for each in plan.entrants if each.label not in known & built_in]
+    entrants = [each for each in plan.entrants if each.label not in settled]
     if not entrants:
         return
     results = carry_out(replace(plan, entrants=entrants), watcher)

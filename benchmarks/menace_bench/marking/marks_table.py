@@ -38,11 +38,7 @@ def read_additions(book: Markbook, out: Path) -> Additions:
     headings = sheet.headings + [""] * width
     additions = Additions([headings[place] for place in theirs])
 
-    # A spreadsheet may change a name such as 007, and leaves an alias alone.
-    names = {}
-    for known_as, name in [*book.renamed.items(), *((name, name) for name in book.submissions)]:
-        if name in book.submissions:
-            names[book.alias(known_as)] = names[as_text(known_as)] = name
+    names = _names_by_cell(book)
     for row in sheet.rows:
         row = row + [""] * (width - len(row))
         cell = {column: "" if place is None else row[place] for column, place in ours.items()}
@@ -61,6 +57,20 @@ def read_additions(book: Markbook, out: Path) -> Additions:
     return additions
 
 
+def _names_by_cell(book: Markbook) -> dict[str, str]:
+    """Each submission's name, by what its row may call it: a name or an alias, present or earlier.
+
+    A spreadsheet may change a name such as 007, and leaves an alias alone.
+    """
+    known = [(old, name) for old, name in book.renamed.items() if name in book.submissions]
+    known += [(name, name) for name in book.submissions]
+    names = {}
+    for known_as, name in known:
+        names[book.alias(known_as)] = name
+        names[as_text(known_as)] = name
+    return names
+
+
 def write_marks(book: Markbook, scale: Scale, additions: Additions, out: Path) -> dict[str, float]:
     """Gives the points: the scale's for work that is ok, unless the teacher has given others."""
     by_scale = {
@@ -68,25 +78,22 @@ def write_marks(book: Markbook, scale: Scale, additions: Additions, out: Path) -
         for name, mark in book.submissions.items()
         if mark.status == "ok" and mark.learning_time is not None
     }
-    points, alike = by_scale | additions.points, defaultdict(list)
-    for name, mark in sorted(book.submissions.items()):
-        alike[mark.fingerprint].append(name)
+    points = by_scale | additions.points
+    for name in sorted(book.submissions):
         written = book.points_written.setdefault(name, [])
         if name in points and name not in additions.points and points[name] not in written:
             written.append(points[name])
     book.write(out)  # First, or after a crash our new points would pass for the teacher's.
 
+    alike = defaultdict(list)
+    for name, mark in sorted(book.submissions.items()):
+        if mark.fingerprint:
+            alike[mark.fingerprint].append(name)
     rows = []
     for name, mark in sorted(book.submissions.items()):
-        notes = [mark.note, *mark.advice]
-        if mark.fingerprint and len(alike[mark.fingerprint]) > 1:
-            notes.append(_copies([other for other in alike[mark.fingerprint] if other != name]))
-        if name in additions.points:
-            notes.append("The points are the teacher's.")
-        if mark.learning_time is not None and (mark.status != "ok" or name in additions.points):
-            notes.append(f"The scale gives {scale.points(mark.learning_time):g}.")
+        copies = [other for other in alike[mark.fingerprint] if other != name]
         cells = _cells(name, mark, scale) | {
-            "note": " ".join(filter(None, notes)),
+            "note": _note(mark, scale, copies, by_teacher=name in additions.points),
             "alias": book.alias(name),
             "points": points.get(name),
         }
@@ -97,8 +104,21 @@ def write_marks(book: Markbook, scale: Scale, additions: Additions, out: Path) -
     return points
 
 
+def _note(mark: Mark, scale: Scale, copies: list[str], by_teacher: bool) -> str:
+    """The row's note. `copies` have the same code, and the points may be given `by_teacher`."""
+    notes = [mark.note, *mark.advice]
+    if copies:
+        notes.append(_copies(copies))
+    if by_teacher:
+        notes.append("The points are the teacher's.")
+    if mark.learning_time is not None and (mark.status != "ok" or by_teacher):
+        notes.append(f"The scale gives {scale.points(mark.learning_time):g}.")
+    return " ".join(filter(None, notes))
+
+
 def _cells(name: str, mark: Mark, scale: Scale) -> dict[str, object]:
-    student, interval = mark.origin.student, mark.interval if mark.status == "ok" else None
+    student = mark.origin.student
+    interval = mark.interval if mark.status == "ok" else None
     return {
         "submission": name,
         "status": mark.status,

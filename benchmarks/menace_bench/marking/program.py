@@ -120,9 +120,9 @@ def _agents_in(sources: list[Source]) -> list[Class]:
 
 
 def _methods_by_class(classes: list[Class]) -> dict[str, set[str]]:
-    """With those that each inherits from the others."""
+    """The names of each class's methods, with those that it inherits from the others."""
     methods = {each.name: set[str]() for each in classes}
-    for _ in classes:
+    for _ in classes:  # Each pass hands them down a generation, so this many passes are enough.
         for each in classes:
             methods[each.name] |= each.methods
             for base in each.bases:

@@ -23,7 +23,9 @@ DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".pptx", ".mp4", ".mov")
 """No agent needs these, so they are not read, and do not count toward the limit of size."""
 HANDED_IN = (*CODE, *DOCUMENTS, ".zip", ".7z", ".rar", ".gz")
 """Any of these gets a row, even if only to say that it cannot be marked."""
-MAX_SUBMISSIONS, MAX_FILES, MAX_BYTES = 2000, 2000, 50 * 2**20
+MAX_SUBMISSIONS = 2000
+MAX_FILES = 2000
+MAX_BYTES = 50 * 2**20
 ONLINE_TEXT = "online_text.py"
 
 
@@ -35,7 +37,7 @@ class File(NamedTuple):
 
 
 Work = dict[str, File]
-"""By their paths inside the submission."""
+"""A submission's files, by their paths inside it."""
 Entries = dict[str, list[Member]]
 """What lies at the top of a folder or a zip: by each name, the file or the files below it."""
 
@@ -55,11 +57,11 @@ class Submission:
     def files(self) -> Work:
         """Its content. An `InputError` says what is wrong with it, and an `OSError` is ours."""
         files = _read(_unzipped(self.members))
-        if not any(name.lower().endswith(CODE) for name in files):
-            files |= _typed_in(files)
-        if not any(name.lower().endswith(CODE) for name in files):
-            raise InputError("It has no .py or .ipynb file.")
-        return files
+        if any(name.lower().endswith(CODE) for name in files):
+            return files
+        if typed_in := _typed_in(files):
+            return files | typed_in
+        raise InputError("It has no .py or .ipynb file.")
 
     def checksum(self) -> str:
         try:
@@ -90,7 +92,9 @@ def find_submissions(path: Path, out: Path | None, stack: ExitStack) -> Download
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     inside = [each for each in inside if not is_clutter(each.name) and not _holds_marks(each, out)]
 
-    entries, folders, alone = Entries(), set[str](), False
+    entries: Entries = {}
+    folders: set[str] = set()
+    alone = False
     for each in inside if path.is_dir() else [path]:
         members = list(on_disk(each))
         if download := _as_download(each, members, stack):
@@ -135,6 +139,7 @@ def _as_download(path: Path, members: list[Member], stack: ExitStack) -> Entries
             return entries
         if len(entries) > 1:
             break
+        # Everything is in one folder, which may be wrapped around the download: look inside it.
         members = [member._replace(path=member.path[1:]) for member in members if member.path[1:]]
     return None
 
