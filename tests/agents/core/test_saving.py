@@ -27,11 +27,11 @@ SPECS = {
         "genetic",
         "backprop",
         "ppo",
-        "dqn",
+        "dqn,gradient_steps=1",
         "a2c,mask=false",
         EXAMPLE,
     ],
-    "quarto": ["menace", "q", "ntuple", "hebbian", "ppo", "dqn", "a2c"],
+    "quarto": ["menace", "q", "ntuple", "hebbian", "ppo", "dqn,gradient_steps=1", "a2c"],
 }
 IN_ANOTHER_PROCESS = """
 import sys, pathlib, numpy, menace_agents

@@ -101,7 +101,8 @@ def test_the_model_predicts_saves_and_loads_as_any_of_sb3s_does(spec, tmp_path):
 
 @pytest.mark.parametrize("name", ["dqn", "qrdqn"])
 def test_its_values_tell_a_win_from_other_moves_however_it_explores(name):
-    agent = make(f"{name},exploration_initial_eps=1,exploration_final_eps=1", "hexapawn")
+    always_exploring = {"exploration_initial_eps": 1, "exploration_final_eps": 1}
+    agent = make(name, "hexapawn", batch_size=64, gradient_steps=2, **always_exploring)
     agent.learn(make_env("hexapawn"), 300)
     tree = tree_of(agent.game)
     first_seat = agent.game.turns(tree.positions) % 2 == 0
