@@ -20,18 +20,20 @@ from menace_agents.networks.compiling import routine
 from menace_agents.networks.lanes import Singles
 from menace_agents.networks.memory import Batch, Memory, enter_groups, make_memory, remember_move
 from menace_agents.networks.network import (
+    ROOM,
     Network,
     backward,
     end_of,
     enter,
     forward,
+    forward_from,
     initialise_orthogonally,
     linear_layers,
     make_network,
 )
 from menace_agents.networks.settings import A2CSettings, PPOSettings
 from menace_gym import Game
-from menace_gym.arrays import Bools, Floats, Position
+from menace_gym.arrays import Bools, Floats, Position, Positions
 from menace_gym.evaluation.incremental import Answers
 from menace_gym.evaluation.mdp import MDP, Indices
 from menace_gym.jit import inlined, rule
@@ -144,9 +146,15 @@ def weigh(state: Any, number: int, position: Position, mask: Bools, weights: Flo
 def answer(state: Any, mdp: MDP) -> Answers:
     """Its policy everywhere. It has no action values."""
     weights = np.empty(mdp.masks.shape)
-    for row in range(len(weights)):
-        weigh(state, mdp.numbers[row], mdp.observations[row], mdp.masks[row], weights[row])
+    find_policies(state.model, mdp.observations, mdp.masks, weights)
     return Answers(mdp.numbers, weights, weights[:0])
+
+
+@routine
+def find_policies(model: ActorCritic, positions: Positions, masks: Bools, policies: Floats) -> None:
+    for first in range(0, len(positions), ROOM):
+        for i in range(forward_from(model.actor, model.weights, positions, first)):
+            find_policy(model, i, masks[first + i], policies[first + i])
 
 
 @routine

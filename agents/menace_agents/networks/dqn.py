@@ -41,6 +41,7 @@ from menace_agents.networks.network import (
     enter,
     forward,
     forward_all,
+    forward_from,
     forward_hidden,
     initialise_uniformly,
     linear_layers,
@@ -129,11 +130,18 @@ def weigh(state: State, number: int, position: Position, mask: Bools, weights: F
 @rule
 def answer(state: State, mdp: MDP) -> Answers:
     weights, values = np.empty(mdp.masks.shape), np.empty(mdp.masks.shape)
-    for row in range(len(weights)):
-        weigh(state, mdp.numbers[row], mdp.observations[row], mdp.masks[row], weights[row])
-        for action in range(len(weights[row])):
-            values[row, action] = state.network.outputs[0, action]
+    weigh_all(state, mdp, weights, values)
     return Answers(mdp.numbers, weights, values)
+
+
+@routine
+def weigh_all(state: State, mdp: MDP, weights: Floats, values: Floats) -> None:
+    for first in range(0, len(weights), ROOM):
+        for i in range(forward_from(state.network, state.weights, mdp.observations, first)):
+            row, outputs = first + i, state.network.outputs[i]
+            epsilon_greedy(outputs, mdp.masks[row], state.masked, epsilon_now(state), weights[row])
+            for action in range(len(outputs)):
+                values[row, action] = outputs[action]
 
 
 @routine

@@ -41,7 +41,7 @@ from menace_agents.networks.lanes import (
 )
 from menace_gym import Game
 from menace_gym.arrays import Floats, Ints, Position, Positions
-from menace_gym.jit import rule
+from menace_gym.jit import inlined, rule
 from menace_gym.opponents.policies import PolicyError
 
 DIVERGED = "The network has diverged: its numbers are no longer finite. Try a lower learning_rate."
@@ -178,14 +178,23 @@ def output(network: Network, weights: Singles, i: int, k: int) -> np.float32:
     return value
 
 
+@inlined
+def forward_from(network: Network, weights: Singles, positions: Positions, first: int) -> int:
+    """`forward` for as many positions as there is room for, from the `first`. Says how many."""
+    count = min(len(positions) - first, ROOM)
+    for i in range(count):
+        enter(network, i, positions[first + i])
+    forward(network, weights, count)
+    return count
+
+
 @entry
 def forward_all(network: Network, weights: Singles, positions: Positions, outputs: Floats) -> None:
     """Write a row of outputs for each position."""
-    for row in range(len(positions)):
-        enter(network, 0, positions[row])
-        forward(network, weights, 1)
-        for k in range(outputs.shape[1]):
-            outputs[row, k] = network.outputs[0, k]
+    for first in range(0, len(positions), ROOM):
+        for i in range(forward_from(network, weights, positions, first)):
+            for k in range(outputs.shape[1]):
+                outputs[first + i, k] = network.outputs[i, k]
 
 
 @routine
