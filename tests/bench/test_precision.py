@@ -118,3 +118,10 @@ def test_the_ranking_is_final_before_any_check_runs():
     plan = make_plan(agents=agents, opponents=["random"], games=2, seeds=1, jobs=1)
     carry_out(plan, Listener())
     assert heard == ["a2c-compiled", {"a2c-compiled"}, "a2c"]
+
+
+def test_each_compiled_agent_has_a_task_before_any_has_a_second():
+    tasks = make_plan(agents=["dqn-compiled", "swift", "q", "menace"]).tasks()
+    labels = [task.label for task in tasks]
+    assert labels[:4] == ["q", "menace", "dqn-compiled", "q"]
+    assert labels[-1] == "dqn-compiled"

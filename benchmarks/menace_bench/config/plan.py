@@ -74,12 +74,20 @@ class Plan:
         return list(dict.fromkeys(matchup.game for matchup in self.matchups))
 
     def tasks(self, done: Collection[Key] = ()) -> list[Task]:
-        """The runs not yet done, the quick ones first."""
+        """The runs not yet done, the quick ones first.
+
+        One task of each compiled agent leads, so that the workers compile different agents.
+        """
         tasks: list[Task] = []
         for entrant in self.entrants:
             for matchup in self.matchups:
                 tasks += _split(self.task(entrant, matchup), done)
-        return sorted(tasks, key=lambda task: task.agent_spec.cost(task.game))
+        tasks.sort(key=lambda task: task.agent_spec.cost(task.game))
+        leaders: dict[str, Task] = {}
+        for task in tasks:
+            if task.agent_spec.is_compiled(task.game):
+                leaders.setdefault(task.agent_spec.name, task)
+        return sorted(tasks, key=lambda task: task is not leaders.get(task.agent_spec.name))
 
     def seeds(self, entrant: Entrant, matchup: Matchup) -> range:
         first = entrant.seeds.get(matchup.game, range(0))
