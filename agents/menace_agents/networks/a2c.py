@@ -18,17 +18,12 @@ from menace_agents.networks.actor_critic import (
     ActorCritic,
     Rollout,
     act,
-    add_shared_errors,
     answer,
-    backward_both,
-    encourage,
     estimate_advantages,
-    find_policy,
-    forward_both,
+    gradient_adder,
     is_full,
     make_actor_critic,
     make_rollout,
-    mean_and_spread,
     named_weights,
     weigh,
 )
@@ -36,17 +31,14 @@ from menace_agents.networks.agent import NetworkAgent
 from menace_agents.networks.compiling import routine
 from menace_agents.networks.memory import (
     Batch,
-    group_by_position,
     make_batch,
     remember_outcome,
-    rows_of,
 )
-from menace_agents.networks.network import ROOM
 from menace_agents.networks.optimisers import Optimiser, make_optimiser, rmsprop_step
 from menace_agents.networks.settings import A2CSettings
 from menace_gym.arrays import Bools, Ints, Position
 from menace_gym.evaluation.mdp import Indices
-from menace_gym.jit import inlined
+from menace_gym.jit import inlined, rule
 
 RMSPROP_EPSILON = 1e-5
 
@@ -74,22 +66,18 @@ def update(
 
 @inlined
 def train(state: State) -> None:
-    model, rollout, memory, rows = state.model, state.rollout, state.rollout.memory, state.rows
-    estimate_advantages(model.critic, model.weights, rollout)
-    mean, spread = mean_and_spread(rollout.advantages, rows, state.normalize_advantage)
-    groups = group_by_position(state.batch, memory.keys, rows)
-    for first in range(0, groups, ROOM):
-        count = min(groups - first, ROOM)
-        forward_both(model, state.batch, memory, first, count)
-        for i in range(count):
-            group = rows_of(state.batch, first + i)
-            log_total = find_policy(model, i, memory.masks[group[0]], model.policy)
-            for row in group:
-                advantage = (rollout.advantages[row] - mean) / spread
-                encourage(model, i, memory.actions[row], advantage / len(rows))
-            add_shared_errors(model, i, log_total, rollout.returns, group, len(rows))
-        backward_both(model, count, state.optimiser.gradient)
-    rmsprop_step(state.optimiser, model.weights)
+    estimate_advantages(state.model.critic, state.model.weights, state.rollout)
+    add_gradient(state, state.rows)
+    rmsprop_step(state.optimiser, state.model.weights)
+
+
+@rule
+def slope(state: State, row: int, advantage: float) -> float:
+    """The objective's derivative by log π(action)."""
+    return advantage
+
+
+add_gradient = gradient_adder(slope)
 
 
 class A2C(NetworkAgent[A2CSettings]):

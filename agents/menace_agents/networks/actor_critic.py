@@ -8,6 +8,7 @@ critic's one output is the position's value V. Both algorithms lower the mean ov
 and differ in the objective, and in what they do with a rollout.
 """
 
+from collections.abc import Callable
 from math import exp, log, sqrt
 from typing import Any, NamedTuple
 
@@ -18,15 +19,23 @@ from menace_agents.core.agent import Arrays
 from menace_agents.networks.algebra import zeros
 from menace_agents.networks.compiling import routine
 from menace_agents.networks.lanes import Singles
-from menace_agents.networks.memory import Batch, Memory, enter_groups, make_memory, remember_move
+from menace_agents.networks.memory import (
+    Batch,
+    Memory,
+    enter_groups,
+    group_by_position,
+    make_memory,
+    remember_move,
+    rows_of,
+)
 from menace_agents.networks.network import (
     ROOM,
     Network,
     backward,
     end_of,
-    enter,
     forward,
     forward_from,
+    forward_one,
     initialise_orthogonally,
     linear_layers,
     make_network,
@@ -130,15 +139,13 @@ def find_policy(model: ActorCritic, i: int, mask: Bools, policy: Floats) -> floa
 
 @inlined
 def value_of(critic: Network, weights: Singles, position: Position) -> float:
-    enter(critic, 0, position)
-    forward(critic, weights, 1)
+    forward_one(critic, weights, position)
     return float(critic.outputs[0, 0])
 
 
 @routine
 def weigh(state: Any, number: int, position: Position, mask: Bools, weights: Floats) -> None:
-    enter(state.model.actor, 0, position)
-    forward(state.model.actor, state.model.weights, 1)
+    forward_one(state.model.actor, state.model.weights, position)
     find_policy(state.model, 0, mask, weights)
 
 
@@ -196,6 +203,34 @@ def estimate_advantages(critic: Network, weights: Singles, rollout: Rollout) -> 
         rollout.advantages[row], rollout.returns[row] = advantage, advantage + value
 
 
+def gradient_adder(slope: Callable[[Any, int, float], float]) -> Callable[[Any, Indices], None]:
+    """A function that adds the loss's gradient for a batch of the rollout's rows.
+
+    `slope(state, row, advantage)` is the objective's derivative by log π(action), for one move.
+    """
+
+    @inlined
+    def add_gradient(state: Any, rows: Indices) -> None:
+        model, rollout, memory = state.model, state.rollout, state.rollout.memory
+        mean, spread = mean_and_spread(rollout.advantages, rows, state.normalize_advantage)
+        groups = group_by_position(state.batch, memory.keys, rows)
+        for first in range(0, groups, ROOM):
+            count = min(groups - first, ROOM)
+            forward_both(model, state.batch, memory, first, count)
+            for i in range(count):
+                group = rows_of(state.batch, first + i)
+                log_total = find_policy(model, i, memory.masks[group[0]], model.policy)
+                for row in group:
+                    advantage = (rollout.advantages[row] - mean) / spread
+                    amount = slope(state, row, advantage) / len(rows)
+                    encourage(model, i, memory.actions[row], amount)
+                add_shared_errors(model, i, log_total, rollout.returns, group, len(rows))
+            backward(model.actor, model.weights, count, state.optimiser.gradient)
+            backward(model.critic, model.weights, count, state.optimiser.gradient)
+
+    return add_gradient
+
+
 @routine
 def mean_and_spread(advantages: Floats, rows: Indices, normalise: bool) -> tuple[float, float]:
     """What to take from a batch's advantages, and what to divide them by. One alone is left."""
@@ -247,9 +282,3 @@ def add_shared_errors(
         total_return += returns[row]
     value, mean_return = float(model.critic.outputs[i, 0]), total_return / len(rows)
     model.critic.output_errors[i, 0] = share * model.vf_coef * 2 * (value - mean_return)
-
-
-@rule
-def backward_both(model: ActorCritic, count: int, gradient: Singles) -> None:
-    backward(model.actor, model.weights, count, gradient)
-    backward(model.critic, model.weights, count, gradient)

@@ -39,10 +39,10 @@ from menace_agents.networks.network import (
     backward,
     end_of,
     enter,
-    forward,
     forward_all,
     forward_from,
     forward_hidden,
+    forward_one,
     initialise_uniformly,
     linear_layers,
     make_network,
@@ -122,8 +122,7 @@ def epsilon_greedy(
 
 @routine
 def weigh(state: State, number: int, position: Position, mask: Bools, weights: Floats) -> None:
-    enter(state.network, 0, position)
-    forward(state.network, state.weights, 1)
+    forward_one(state.network, state.weights, position)
     epsilon_greedy(state.network.outputs[0], mask, state.masked, epsilon_now(state), weights)
 
 
@@ -147,8 +146,7 @@ def weigh_all(state: State, mdp: MDP, weights: Floats, values: Floats) -> None:
 @routine
 def act(state: State, number: int, position: Position, mask: Bools, rng: Generator) -> int:
     epsilon = 1.0 if state.memory.moves[0] < state.learning_starts else epsilon_now(state)
-    enter(state.network, 0, position)
-    forward(state.network, state.weights, 1)
+    forward_one(state.network, state.weights, position)
     epsilon_greedy(state.network.outputs[0], mask, state.masked, epsilon, state.policy)
     action = pick(state.policy, rng.random())
     remember_move(state.memory, position, mask, action)

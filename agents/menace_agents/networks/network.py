@@ -179,6 +179,13 @@ def output(network: Network, weights: Singles, i: int, k: int) -> np.float32:
 
 
 @inlined
+def forward_one(network: Network, weights: Singles, position: Position) -> None:
+    """`forward` for one position, which gets the first row of the `outputs`."""
+    enter(network, 0, position)
+    forward(network, weights, 1)
+
+
+@inlined
 def forward_from(network: Network, weights: Singles, positions: Positions, first: int) -> int:
     """`forward` for as many positions as there is room for, from the `first`. Says how many."""
     count = min(len(positions) - first, ROOM)

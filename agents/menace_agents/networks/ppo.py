@@ -20,17 +20,12 @@ from menace_agents.networks.actor_critic import (
     ActorCritic,
     Rollout,
     act,
-    add_shared_errors,
     answer,
-    backward_both,
-    encourage,
     estimate_advantages,
-    find_policy,
-    forward_both,
+    gradient_adder,
     is_full,
     make_actor_critic,
     make_rollout,
-    mean_and_spread,
     named_weights,
     weigh,
 )
@@ -38,12 +33,9 @@ from menace_agents.networks.agent import NetworkAgent
 from menace_agents.networks.compiling import routine
 from menace_agents.networks.memory import (
     Batch,
-    group_by_position,
     make_batch,
     remember_outcome,
-    rows_of,
 )
-from menace_agents.networks.network import ROOM
 from menace_agents.networks.optimisers import Optimiser, adam_step, make_optimiser
 from menace_agents.networks.settings import PPOSettings
 from menace_gym.arrays import Bools, Ints, Position
@@ -83,30 +75,20 @@ def train(state: State, rng: Generator) -> None:
     for _ in range(state.n_epochs):
         shuffle(state.order, rng)
         for start in range(0, len(state.order), state.batch_size):
-            add_batch_gradient(state, state.order[start : start + state.batch_size])
+            add_gradient(state, state.order[start : start + state.batch_size])
             adam_step(state.optimiser, state.model.weights)
 
 
-@inlined
-def add_batch_gradient(state: State, rows: Indices) -> None:
-    model, rollout, memory = state.model, state.rollout, state.rollout.memory
-    mean, spread = mean_and_spread(rollout.advantages, rows, state.normalize_advantage)
-    groups = group_by_position(state.batch, memory.keys, rows)
-    for first in range(0, groups, ROOM):
-        count = min(groups - first, ROOM)
-        forward_both(model, state.batch, memory, first, count)
-        for i in range(count):
-            group = rows_of(state.batch, first + i)
-            log_total = find_policy(model, i, memory.masks[group[0]], model.policy)
-            for row in group:
-                advantage = (rollout.advantages[row] - mean) / spread
-                ratio = model.policy[memory.actions[row]] / rollout.probabilities[row]
-                clipped = min(max(ratio, 1 - state.clip_range), 1 + state.clip_range)
-                # The clipped term has no gradient. The ratio's is the ratio times that of log π.
-                if ratio * advantage <= clipped * advantage:
-                    encourage(model, i, memory.actions[row], ratio * advantage / len(rows))
-            add_shared_errors(model, i, log_total, rollout.returns, group, len(rows))
-        backward_both(model, count, state.optimiser.gradient)
+@rule
+def slope(state: State, row: int, advantage: float) -> float:
+    """The objective's derivative by log π(action). The clipped term has none."""
+    action = state.rollout.memory.actions[row]
+    ratio: float = state.model.policy[action] / state.rollout.probabilities[row]
+    clipped = min(max(ratio, 1 - state.clip_range), 1 + state.clip_range)
+    return ratio * advantage if ratio * advantage <= clipped * advantage else 0.0
+
+
+add_gradient = gradient_adder(slope)
 
 
 @rule

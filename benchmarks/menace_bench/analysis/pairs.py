@@ -77,7 +77,12 @@ def could_differ(ours: int, theirs: int, pairs: int) -> bool:
     >>> could_differ(3, 9, pairs=6), could_differ(3, 10, pairs=6), could_differ(2, 200, pairs=1)
     (False, True, False)
     """
-    return min(ours, theirs) >= FEWEST_SEEDS and 2 / comb(ours + theirs, ours) <= LEVEL / pairs
+    return min(ours, theirs) >= FEWEST_SEEDS and _least_p_value(ours, theirs) <= LEVEL / pairs
+
+
+def _least_p_value(ours: int, theirs: int) -> float:
+    """The rank test's, with so many seeds: when each run of one beats each run of the other."""
+    return 2 / comb(ours + theirs, ours)
 
 
 def holm_level(p_values: Sequence[float]) -> float:
@@ -165,7 +170,7 @@ def _seeds_needed(ours: Floats, theirs: Floats, value: float, level: float) -> i
     errors = ndtri(1 - level * WELCH_SHARE / 2) + ndtri(POWER)
     by_spread = (errors / max(distance, margin)) ** 2 * (_spread(ours) ** 2 + _spread(theirs) ** 2)
     # With fewer, the rank test's least p-value is above the level. It never finds two the same.
-    by_test = next(n for n in count(FEWEST_SEEDS) if 2 / comb(2 * n, n) <= level)
+    by_test = next(n for n in count(FEWEST_SEEDS) if _least_p_value(n, n) <= level)
     by_test = MANY_SEEDS if margin > distance else by_test
     needed = ceil(max(by_spread, by_test, 1.2 * min(len(ours), len(theirs))))
     step: int = 10 ** max(len(str(needed)) - 2, 0)
